@@ -1,0 +1,29 @@
+// Installs and builds whatever is missing or stale. Plain JavaScript, since it runs on a bare clone.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const BUILD_STAMP = 'dist/.built';
+
+const changedAtMs = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+function npm(...words) {
+  // Progress goes to stderr, so that stdout holds only the results of the script that follows.
+  const { status } = spawnSync(process.execPath, [process.env.npm_execpath, ...words], {
+    stdio: ['ignore', 2, 2],
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (changedAtMs('node_modules/.package-lock.json') < changedAtMs('package-lock.json')) {
+  console.error('Installing dependencies. Compiling SQLite can take a minute or two.');
+  npm('install', '--no-save', '--include=dev');
+}
+
+const sources = readdirSync('src', { recursive: true }).map((name) => join('src', name));
+if ([...sources, 'tsconfig.json'].some((path) => changedAtMs(path) > changedAtMs(BUILD_STAMP))) {
+  console.error('Building.');
+  rmSync('dist', { recursive: true, force: true });
+  npm('run', '--silent', 'build');
+  writeFileSync(BUILD_STAMP, '');
+}

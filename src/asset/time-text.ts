@@ -1,0 +1,28 @@
+const UNITS_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+
+export function isoTime(timeMs: number): string {
+  // biome-ignore lint/style/noRestrictedGlobals: formats the time it is given, and reads no clock
+  return new Date(timeMs).toISOString();
+}
+
+/** Reads `100ms`, `1s`, `10m`, `4h` or `90d`. Anything else gives undefined. */
+export function parseDurationMs(text: string): number | undefined {
+  const match = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/.exec(text.trim());
+  if (!match) return undefined;
+  return Math.round(Number(match[1]) * UNITS_MS[match[2] as keyof typeof UNITS_MS]);
+}
+
+/** The exact duration, as the configuration would write it. */
+export function durationText(durationMs: number): string {
+  const [unit, unitMs] = Object.entries(UNITS_MS).find(([, ms]) => durationMs % ms === 0) ?? [
+    'ms',
+    1,
+  ];
+  return `${durationMs / unitMs}${unit}`;
+}
+
+/** A duration for people to read, such as `2.5h`. */
+export function roughDurationText(durationMs: number): string {
+  const [unit, unitMs] = Object.entries(UNITS_MS).find(([, ms]) => durationMs >= ms) ?? ['s', 1000];
+  return `${Number((durationMs / unitMs).toFixed(1))}${unit}`;
+}

@@ -1,0 +1,20 @@
+import { defineConfig } from 'vitest/config';
+
+// Whole-daemon scenarios start processes, which is slow on a small, busy machine.
+const limits = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          ...limits,
+          name: 'core',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/peers/**'],
+        },
+      },
+      { test: { ...limits, name: 'peers', include: ['test/peers/**/*.test.ts'] } },
+    ],
+  },
+});
