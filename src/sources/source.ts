@@ -9,6 +9,8 @@ export interface Scan {
   readonly quality: ReadonlyMap<number, string>;
   /** Set when the link or the whole device failed: the cause, and the remedy where one is known. */
   readonly fault?: string;
+  /** How far the device's clock is ahead of the gateway's, where the protocol tells. */
+  readonly clockSkewMs?: number;
 }
 
 /** Turns wire traffic into readings. It keeps no schedule: the gateway calls `scan`. */
