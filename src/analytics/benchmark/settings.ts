@@ -45,7 +45,7 @@ export interface Limit {
   readonly text: string;
   readonly tags: readonly string[];
   /** 0 or more when the limit holds, and NaN when one of its tags has no value. */
-  margin(valueOf: (tag: string) => number): number;
+  margin(valueOfTag: (tag: string) => number): number;
 }
 
 export interface NamedTag {
