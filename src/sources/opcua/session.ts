@@ -1,0 +1,87 @@
+import {
+  type BrowseNextRequest,
+  type BrowseRequest,
+  type ClientSession,
+  type CreateMonitoredItemsRequest,
+  type CreateSubscriptionRequest,
+  type NodeId,
+  type PublishRequest,
+  type ReadRequest,
+  RequestHeader,
+  type ResponseHeader,
+} from 'node-opcua-client';
+import type { Channel } from './channel.js';
+import { isGood, OpcuaFault, statusName } from './fault.js';
+
+const CLOSE_WAIT_MS = 1000;
+
+/** All that is ever asked within a session. None of it changes anything in the plant. */
+type ReadOnlyRequest =
+  | ReadRequest
+  | BrowseRequest
+  | BrowseNextRequest
+  | CreateSubscriptionRequest
+  | CreateMonitoredItemsRequest
+  | PublishRequest;
+
+interface Link {
+  readonly url: string;
+  readonly timeoutMs: number;
+  readonly security: string;
+}
+
+/**
+ * A logged-in session. Requests go straight to the channel: the library's session would quietly
+ * replace itself when the server forgets it, and we would read on with old namespace indexes.
+ */
+export class Session {
+  readonly link: Link;
+  readonly #channel: Channel;
+  readonly #session: ClientSession;
+  readonly #onAbandoned: () => void;
+  #closed: Promise<void> | undefined;
+
+  constructor(channel: Channel, session: ClientSession, link: Link, onAbandoned: () => void) {
+    this.link = link;
+    this.#channel = channel;
+    this.#session = session;
+    this.#onAbandoned = onAbandoned;
+  }
+
+  /** How long the server keeps the session without a request. */
+  get idleLimitMs(): number {
+    return this.#session.timeout;
+  }
+
+  get isBroken(): boolean {
+    return this.#channel.fault !== undefined;
+  }
+
+  async request<Response extends { responseHeader: ResponseHeader }>(
+    request: ReadOnlyRequest,
+    responseType: new () => Response,
+    limitMs = this.link.timeoutMs,
+  ): Promise<Response> {
+    const authenticationToken = this.#session.authenticationToken as NodeId;
+    request.requestHeader = new RequestHeader({ authenticationToken, timestamp: new Date() });
+    const response = await this.#channel.transact(request, limitMs);
+    if (!(response instanceof responseType)) {
+      throw new OpcuaFault(`${this.link.url} sent a reply of the wrong kind`);
+    }
+    const { serviceResult } = response.responseHeader;
+    if (isGood(serviceResult)) return response;
+    const status = statusName(serviceResult);
+    throw new OpcuaFault(`${this.link.url} answered ${status}`, status);
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#close();
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
+    const waitMs = Math.min(this.link.timeoutMs, CLOSE_WAIT_MS);
+    await this.#channel.call(waitMs, () => this.#session.close(true)).catch(this.#onAbandoned);
+    await this.#channel.close();
+  }
+}

@@ -1,0 +1,103 @@
+import type { ReadValueId } from 'node-opcua-client';
+import type { OpcuaSourceConfig } from '../../config/opcua-schema.js';
+import type { Scan } from '../source.js';
+import { OpcuaFault } from './fault.js';
+import { resolveAddress } from './node-ids.js';
+import { NodeList, valueAt } from './node-list.js';
+import { Readings } from './readings.js';
+import { type OperationLimits, obeyDeclaredLimits, readStatus } from './server-status.js';
+import type { Session } from './session.js';
+import { Subscription } from './subscription.js';
+
+/** Reads a source's tags within one session. After a rejection the session must be closed. */
+export class TagReader {
+  readonly #session: Session;
+  readonly #config: OpcuaSourceConfig;
+  readonly #limits: OperationLimits;
+  /** The index that each configured namespace URI had when the nodes were worked out. */
+  readonly #namespaceIndexes = new Map<string, number>();
+  readonly #nodes: ReadValueId[] = [];
+  /** By node, the position of its tag. */
+  readonly #slots: number[] = [];
+  readonly #unresolvedSlots: number[] = [];
+  readonly #all: NodeList;
+  #subscription: Subscription | undefined;
+
+  private constructor(
+    session: Session,
+    config: OpcuaSourceConfig,
+    limits: OperationLimits,
+    namespaces: readonly string[],
+  ) {
+    this.#session = session;
+    this.#config = config;
+    this.#limits = limits;
+    for (const [slot, { node, index }] of config.tags.entries()) {
+      if (typeof node.namespace === 'string')
+        this.#namespaceIndexes.set(node.namespace, namespaces.indexOf(node.namespace));
+      const nodeId = resolveAddress(node, namespaces);
+      if (nodeId) this.#nodes.push(valueAt(nodeId, index));
+      (nodeId ? this.#slots : this.#unresolvedSlots).push(slot);
+    }
+    this.#all = new NodeList(this.#nodes, limits.read);
+  }
+
+  static async open(
+    session: Session,
+    config: OpcuaSourceConfig,
+    limits: OperationLimits,
+  ): Promise<TagReader> {
+    await obeyDeclaredLimits(session, limits);
+    const { namespaces } = await readStatus(session, limits);
+    const reader = new TagReader(session, config, limits, namespaces);
+    if (config.mode === 'subscribe') {
+      reader.#subscription = await Subscription.open(
+        session,
+        reader.#nodes,
+        config.everyMs,
+        limits.monitor,
+      );
+    }
+    return reader;
+  }
+
+  async read(): Promise<Scan> {
+    const readings = new Readings(this.#config.tags);
+    for (const slot of this.#unresolvedSlots) readings.quality.set(slot, 'unknown namespace');
+    if (this.#subscription) {
+      await this.#takeSubscribed(this.#subscription, readings);
+    } else {
+      const results = await this.#all.read(this.#session);
+      for (let node = 0; node < results.length; node++)
+        readings.take(this.#slots[node], results[node]);
+    }
+    // Asked last, so that it vouches for the values.
+    const { namespaces, clockSkewMs } = await readStatus(this.#session, this.#limits);
+    for (const [uri, index] of this.#namespaceIndexes) {
+      if (namespaces.indexOf(uri) !== index) {
+        throw new OpcuaFault(
+          `${this.#config.url} changed its namespaces, which will be looked up again`,
+        );
+      }
+    }
+    return { values: readings.values, quality: readings.quality, clockSkewMs };
+  }
+
+  /** Nodes that the server would not watch, or that are bad, are read: so they resume by themselves. */
+  async #takeSubscribed(subscription: Subscription, readings: Readings): Promise<void> {
+    const missing: number[] = [];
+    const latest = subscription.latest();
+    for (let node = 0; node < latest.length; node++) {
+      const value = latest[node];
+      if (value) readings.take(this.#slots[node], value);
+      else missing.push(node);
+    }
+    const nodes = new NodeList(
+      missing.map((node) => this.#nodes[node]),
+      this.#limits.read,
+    );
+    for (const [at, value] of (await nodes.read(this.#session)).entries()) {
+      readings.take(this.#slots[missing[at]], value);
+    }
+  }
+}
