@@ -1,0 +1,64 @@
+/** Waiting this many times what a failed try cost leaves 95 % of the link's time to the rest. */
+const REST_FACTOR = 19;
+const MAX_REST_MS = 300_000;
+
+/** When to try again something that has stopped answering. */
+export class BackOff {
+  failures = 0;
+  retryAtMs = Number.NEGATIVE_INFINITY;
+  triedAtMs = Number.NEGATIVE_INFINITY;
+
+  /** One lost reply is ordinary, so the first failure earns no rest. */
+  failed(nowMs: number, costMs: number): void {
+    this.triedAtMs = nowMs;
+    if (++this.failures > 1) this.retryAtMs = nowMs + Math.min(MAX_REST_MS, REST_FACTOR * costMs);
+  }
+
+  reset(): void {
+    this.failures = 0;
+    this.retryAtMs = Number.NEGATIVE_INFINITY;
+  }
+}
+
+/** Which units of one link are dead, whichever source asked them. */
+export class UnitHealth {
+  readonly #units = new Map<number, BackOff>();
+
+  isDead(unitId: number): boolean {
+    return (this.#units.get(unitId)?.failures ?? 0) > 0;
+  }
+
+  /** Of these units, the dead one to try in this scan: the longest untried of those that are due. */
+  nextToRetry(unitIds: readonly number[], nowMs: number): number | undefined {
+    // With no unit alive, a try holds nobody up.
+    const noneAlive = this.#deadCount() === this.#units.size;
+    return [...this.#units]
+      .filter(([id, unit]) => unit.failures > 0 && unitIds.includes(id))
+      .filter(([, unit]) => noneAlive || unit.retryAtMs <= nowMs)
+      .sort(([, a], [, b]) => a.triedAtMs - b.triedAtMs)[0]?.[0];
+  }
+
+  answered(unitId: number): void {
+    if (this.isDead(unitId) && this.#deadCount() === this.#units.size) {
+      // The line itself was down, so the other units are likely back too.
+      for (const unit of this.#units.values()) unit.reset();
+    }
+    this.#of(unitId).reset();
+  }
+
+  failed(unitId: number, nowMs: number, costMs: number): void {
+    this.#of(unitId).failed(nowMs, costMs * Math.max(1, this.#deadCount()));
+  }
+
+  #deadCount(): number {
+    let count = 0;
+    for (const unit of this.#units.values()) if (unit.failures > 0) count++;
+    return count;
+  }
+
+  #of(unitId: number): BackOff {
+    const unit = this.#units.get(unitId) ?? new BackOff();
+    this.#units.set(unitId, unit);
+    return unit;
+  }
+}

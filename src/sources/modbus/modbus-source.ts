@@ -1,0 +1,97 @@
+import type { ModbusSourceConfig } from '../../config/modbus-schema.js';
+import type { Scan, Source } from '../source.js';
+import { type Endpoint, endpointName } from './endpoint.js';
+import { CLOSED, Link, type LinkUser } from './link.js';
+import type { PlannedTag } from './read-plan.js';
+import { type Readings, UnitReader } from './unit-reader.js';
+
+/** Sources with the same URL share one link. `nowMs` paces retries, and must never step back. */
+export function createModbusSource(
+  config: ModbusSourceConfig,
+  nowMs: () => number = () => performance.now(),
+): Source {
+  return new ModbusSource(config, nowMs);
+}
+
+class ModbusSource implements Source {
+  readonly tagNames: readonly string[];
+  readonly #nowMs: () => number;
+  readonly #closing = new AbortController();
+  readonly #user: LinkUser;
+  readonly #link: Link;
+  readonly #units: readonly UnitReader[];
+  #latestScan: Promise<Scan> | undefined;
+
+  constructor(config: ModbusSourceConfig, nowMs: () => number) {
+    const { endpoint, timeoutMs, pauseMs, tags } = config;
+    this.tagNames = tags.map((tag) => tag.name);
+    this.#nowMs = nowMs;
+    this.#user = { endpoint, timeoutMs, pauseMs, closed: this.#closing.signal };
+    this.#link = Link.join(this.#user);
+    const tagsByUnit = new Map<number, PlannedTag[]>();
+    for (const [index, tag] of tags.entries()) {
+      const unitTags = tagsByUnit.get(tag.unitId) ?? [];
+      tagsByUnit.set(tag.unitId, unitTags);
+      unitTags.push({ tag, index });
+    }
+    this.#units = [...tagsByUnit.values()].map(
+      (unitTags) => new UnitReader(unitTags, config, this.#link, this.#user),
+    );
+  }
+
+  scan(): Promise<Scan> {
+    this.#latestScan = this.#readUnits();
+    return this.#latestScan;
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#link.leave(this.#user);
+    await this.#latestScan;
+  }
+
+  async #readUnits(): Promise<Scan> {
+    const readings: Readings = {
+      values: new Array(this.tagNames.length).fill(null),
+      quality: new Map(),
+    };
+    const health = this.#link.units;
+    const unitIds = this.#units.map((unit) => unit.unitId);
+    const retriedId = health.nextToRetry(unitIds, this.#nowMs());
+    let anyAnswered = false;
+    for (const unit of this.#units) {
+      if (health.isDead(unit.unitId) && unit.unitId !== retriedId) {
+        unit.skip(readings);
+        continue;
+      }
+      const silence = await unit.read(readings, this.#nowMs);
+      if (silence?.reason === 'no connection') return this.#linkDown(silence.fault);
+      anyAnswered ||= silence === undefined;
+    }
+    if (this.#closing.signal.aborted) return this.#linkDown(CLOSED.fault);
+    if (anyAnswered) return readings;
+    return { ...readings, fault: silenceFault(this.#user.endpoint, this.#units) };
+  }
+
+  #linkDown(fault: string): Scan {
+    return {
+      values: this.tagNames.map(() => null),
+      quality: new Map(this.tagNames.map((_, index) => [index, CLOSED.reason])),
+      fault: this.#closing.signal.aborted ? CLOSED.fault : fault,
+    };
+  }
+}
+
+function silenceFault(endpoint: Endpoint, units: readonly UnitReader[]): string {
+  const name = endpointName(endpoint);
+  const who = units.length === 1 ? `unit ${units[0].unitId}` : 'any unit';
+  if (units.some(({ reason }) => reason.startsWith('gateway'))) {
+    return `${name}: the gateway cannot reach ${who}. Check unitId, and the line behind the gateway`;
+  }
+  const what = units.some(({ reason }) => reason === 'bad reply') ? 'readable reply' : 'reply';
+  const remedy =
+    'path' in endpoint
+      ? 'Check unitId, baudRate, parity and the wiring'
+      : 'Check unitId and timeout, and whether the device speaks modbus-tcp or modbus-rtu-tcp';
+  return `${name}: no ${what} from ${who}. ${remedy}`;
+}
