@@ -1,0 +1,100 @@
+import {
+  type AssetDefinition,
+  type FormulaDefinition,
+  type TagDefinition,
+  tagContext,
+  tagsBehind,
+} from './definition.js';
+import { compileFormula, type Evaluate } from './formula/compile.js';
+import { tagsIn } from './formula/expression.js';
+import type { Frame } from './frame.js';
+import { type DraftFrame, type LabResult, LabResults } from './lab-results.js';
+
+/** A frame as the analytics see it, with a slot for every tag. */
+export interface DerivedFrame extends Frame {
+  readonly fresh: Uint8Array;
+  /** Null while a tag that `running` reads has no value. */
+  readonly running: boolean | null;
+}
+
+/** Sets the slots of frozen sensors to NaN. */
+export type BlankFrozen = (timeMs: number, values: Float64Array) => void;
+
+interface CompiledFormula {
+  readonly slot: number;
+  readonly evaluate: Evaluate;
+  readonly range?: readonly [number, number];
+  readonly labSlots: readonly number[];
+}
+
+/** Applies, in this order: ranges, lab results, `running`, frozen sensors and formulas. */
+export class FrameDeriver {
+  readonly #asset: AssetDefinition;
+  readonly #blankFrozen?: BlankFrozen;
+  readonly #labResults: LabResults;
+  readonly #formulas: CompiledFormula[];
+  readonly #running?: Evaluate;
+  /** A stopped plant is flat, so `running` must be known before any sensor is called frozen. */
+  readonly #formulasForRunning: CompiledFormula[];
+
+  constructor(asset: AssetDefinition, blankFrozen?: BlankFrozen, savedLab?: readonly LabResult[]) {
+    const { running, sampleMs } = asset;
+    this.#asset = asset;
+    this.#blankFrozen = blankFrozen;
+    this.#labResults = new LabResults(asset, savedLab);
+    this.#formulas = compileAll(asset, asset.formulas);
+    this.#running = running && compileFormula(running, tagContext(asset).slotOf, sampleMs);
+    this.#formulasForRunning = compileAll(asset, tagsBehind(asset, running ? tagsIn(running) : []));
+  }
+
+  derive(raw: Frame): DerivedFrame {
+    const { inputs, formulas } = this.#asset;
+    const slotCount = inputs.length + formulas.length;
+    const frame: DraftFrame & { running: boolean | null } = {
+      timeMs: raw.timeMs,
+      values: new Float64Array(slotCount),
+      texts: raw.texts && new Map(raw.texts),
+      fresh: new Uint8Array(slotCount),
+      running: true,
+    };
+    for (let slot = 0; slot < inputs.length; slot++) {
+      frame.values[slot] = believed(raw.values[slot], inputs[slot].range);
+    }
+    this.#labResults.apply(frame);
+    if (this.#running) {
+      evaluateAll(this.#formulasForRunning, frame);
+      const result = this.#running(frame);
+      frame.running = Number.isNaN(result) ? null : result !== 0;
+    }
+    if (frame.running !== false) this.#blankFrozen?.(frame.timeMs, frame.values);
+    evaluateAll(this.#formulas, frame);
+    return frame;
+  }
+
+  saveLabResults(): LabResult[] {
+    return this.#labResults.save();
+  }
+}
+
+function believed(value: number, range?: readonly [number, number]): number {
+  return range && (value < range[0] || value > range[1]) ? Number.NaN : value;
+}
+
+function compileAll(asset: AssetDefinition, tags: readonly TagDefinition[]): CompiledFormula[] {
+  const { slotOf } = tagContext(asset);
+  return tags
+    .filter((tag): tag is FormulaDefinition => 'expression' in tag)
+    .map(({ name, expression, range, lab }) => ({
+      slot: slotOf(name),
+      evaluate: compileFormula(expression, slotOf, asset.sampleMs),
+      range,
+      labSlots: lab ? tagsIn(expression).map(slotOf) : [],
+    }));
+}
+
+function evaluateAll(formulas: readonly CompiledFormula[], frame: DraftFrame): void {
+  for (const { slot, evaluate, range, labSlots } of formulas) {
+    frame.values[slot] = believed(evaluate(frame), range);
+    for (const labSlot of labSlots) frame.fresh[slot] |= frame.fresh[labSlot];
+  }
+}

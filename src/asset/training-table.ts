@@ -1,0 +1,98 @@
+import type { FrozenModel } from '../analytics/frozen/detector.js';
+import { findFrozen } from '../analytics/frozen/find.js';
+import type { Table } from '../analytics/table.js';
+import { type AssetDefinition, measuredTags, tagContext, tagsBySlot } from './definition.js';
+import type { Frame } from './frame.js';
+import { type BlankFrozen, FrameDeriver } from './frame-deriver.js';
+
+/** Raw frames in time order. `frames` may be called more than once. */
+export interface RawHistory {
+  readonly mostFrames: number;
+  frames(): Iterable<Frame>;
+}
+
+export interface FrozenStretch {
+  readonly tag: string;
+  readonly value: number;
+  readonly fromMs: number;
+  readonly toMs: number;
+  readonly frameCount: number;
+}
+
+/** History as the analytics see it: ranges, frozen sensors and formulas applied. */
+export interface TrainingTable {
+  readonly table: Table;
+  /** By row, 1 where the asset was known to be running. */
+  readonly running: Uint8Array;
+  /** By the slot of each lab tag, the rows in which it has a new result. */
+  readonly freshRows: ReadonlyMap<number, readonly number[]>;
+  readonly frozen: { readonly model: FrozenModel; readonly stretches: readonly FrozenStretch[] };
+}
+
+export function buildTrainingTable(asset: AssetDefinition, history: RawHistory): TrainingTable {
+  const columns = tagsBySlot(asset).map(() => new Float64Array(history.mostFrames));
+  const believed = fillColumns(asset, history, columns);
+  const { timesMs } = believed.table;
+  const found = findFrozen(measuredTags(asset), {
+    table: believed.table,
+    usable: believed.running,
+    sampleMs: asset.sampleMs,
+  });
+  const stretches = found.stretches.map(({ tag, value, fromRow, toRow }) => ({
+    tag,
+    value,
+    fromMs: timesMs[fromRow],
+    toMs: timesMs[toRow],
+    frameCount: toRow - fromRow + 1,
+  }));
+  const frozen = { model: found.model, stretches };
+  if (stretches.length === 0) return { ...believed, frozen };
+  // Formulas over a frozen tag must lose their values too, so the frames are derived again.
+  return { ...fillColumns(asset, history, columns, blankStretches(asset, stretches)), frozen };
+}
+
+function fillColumns(
+  asset: AssetDefinition,
+  history: RawHistory,
+  columns: readonly Float64Array[],
+  blankFrozen?: BlankFrozen,
+): Omit<TrainingTable, 'frozen'> {
+  const tags = tagsBySlot(asset);
+  const deriver = new FrameDeriver(asset, blankFrozen);
+  const timesMs = new Float64Array(history.mostFrames);
+  const running = new Uint8Array(history.mostFrames);
+  const labs = tags.flatMap((tag, slot) => (tag.lab ? [{ slot, rows: [] as number[] }] : []));
+  let rowCount = 0;
+  for (const raw of history.frames()) {
+    if (rowCount === history.mostFrames) break;
+    const frame = deriver.derive(raw);
+    timesMs[rowCount] = frame.timeMs;
+    running[rowCount] = frame.running ? 1 : 0;
+    for (let slot = 0; slot < columns.length; slot++) columns[slot][rowCount] = frame.values[slot];
+    for (const { slot, rows } of labs) if (frame.fresh[slot]) rows.push(rowCount);
+    rowCount++;
+  }
+  return {
+    table: {
+      timesMs: timesMs.subarray(0, rowCount),
+      columns: new Map(tags.map(({ name }, slot) => [name, columns[slot].subarray(0, rowCount)])),
+    },
+    running: running.subarray(0, rowCount),
+    freshRows: new Map(labs.map(({ slot, rows }) => [slot, rows])),
+  };
+}
+
+function blankStretches(asset: AssetDefinition, stretches: readonly FrozenStretch[]): BlankFrozen {
+  const { slotOf } = tagContext(asset);
+  const upcoming = stretches.toSorted((a, b) => b.fromMs - a.fromMs);
+  const frozenUntilMs = new Float64Array(asset.inputs.length).fill(Number.NEGATIVE_INFINITY);
+  return (timeMs, values) => {
+    for (let next = upcoming.at(-1); next && next.fromMs <= timeMs; next = upcoming.at(-1)) {
+      frozenUntilMs[slotOf(next.tag)] = next.toMs;
+      upcoming.pop();
+    }
+    for (let slot = 0; slot < frozenUntilMs.length; slot++) {
+      if (timeMs <= frozenUntilMs[slot]) values[slot] = Number.NaN;
+    }
+  };
+}
