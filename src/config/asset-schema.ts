@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { parseFormula } from '../asset/formula/parse.js';
+import { AGGREGATES } from '../asset/frame.js';
+import { parseLimit } from '../asset/limits.js';
+import { UserError } from '../user-error.js';
+import { benchmarkSchema } from './benchmark-schema.js';
+import { monitorSchema } from './monitor-schema.js';
+import { durationMs, durationOrZeroMs, tagName, topicName } from './scalars.js';
+import { steadySchema } from './steady-schema.js';
+
+const MIN_SAMPLE_MS = 10;
+
+const formula = z
+  .union([z.string(), z.number(), z.boolean()], 'must be a formula, such as 1000 * coal / load')
+  .transform((written, context) => {
+    try {
+      return parseFormula(String(written));
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      context.addIssue(error.message);
+      return z.NEVER;
+    }
+  });
+
+const INPUT_ONLY_KEYS = ['from', 'aggregate', 'hold', 'lab', 'maxAge', 'setpoint'] as const;
+
+const tagSchema = z
+  .strictObject({
+    from: tagName.optional().describe("The source tag or file column. Left out: the tag's name."),
+    formula: formula.optional().describe('Computes the tag from others.'),
+    unit: z.string().max(32).optional().describe('Shown with the value.'),
+    range: z
+      .tuple([z.number(), z.number()], 'must be [lowest, highest]')
+      .refine(([lowest, highest]) => lowest < highest, 'must be [lowest, highest], in that order')
+      .optional()
+      .describe('Outside it a value is not believed.'),
+    aggregate: z
+      .enum(AGGREGATES)
+      .optional()
+      .describe("How a frame's readings become one value. Left out: mean."),
+    hold: durationOrZeroMs.optional().describe("How long a file's value carries forward."),
+    lab: z.boolean().optional().describe('A series of rare results, each counted once.'),
+    maxAge: durationMs.optional().describe('How long a lab result stands.'),
+    setpoint: z.boolean().optional().describe('Never call this tag frozen.'),
+  })
+  .superRefine((tag, context) => {
+    const refuse = (key: keyof typeof tag, message: string): void => {
+      if (tag[key] !== undefined) context.addIssue({ code: 'custom', path: [key], message });
+    };
+    if (tag.formula) {
+      for (const key of INPUT_ONLY_KEYS) refuse(key, 'does not apply to a formula tag');
+    } else if (tag.lab) {
+      if (tag.aggregate !== 'last') refuse('aggregate', 'a lab tag takes the last result');
+      if (tag.hold) refuse('hold', 'a lab result is held by maxAge');
+    } else {
+      refuse('maxAge', 'applies only with lab: true');
+    }
+  });
+
+export const assetSchema = z
+  .strictObject({
+    sample: durationMs
+      .refine((ms) => ms >= MIN_SAMPLE_MS, `must be at least ${MIN_SAMPLE_MS}ms`)
+      .prefault('1m')
+      .describe('The length of a frame.'),
+    tags: z
+      .record(tagName, tagSchema.nullable())
+      .default({})
+      .describe('A name not listed here is the source tag or file column of that name.'),
+    running: formula.optional().describe('While it is false, nothing is learned or advised.'),
+    steady: steadySchema.optional(),
+    benchmark: benchmarkSchema.optional(),
+    monitors: z.record(topicName, monitorSchema).default({}),
+    training: z
+      .strictObject({
+        every: z
+          .union([z.literal(false), durationMs])
+          .prefault('7d')
+          .describe('How often the daemon retrains; false for never.'),
+        span: durationMs.prefault('730d').describe('How much of the newest history is used.'),
+      })
+      .prefault({}),
+  })
+  .transform((asset, context) => {
+    const limits = (asset.benchmark?.limits ?? []).flatMap((text, index) => {
+      try {
+        return [parseLimit(text)];
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        const path = ['benchmark', 'limits', index];
+        context.addIssue({ code: 'custom', path, message: error.message });
+        return [];
+      }
+    });
+    return { ...asset, limits };
+  });
+
+export type WrittenAsset = z.output<typeof assetSchema>;
+export type WrittenTag = z.output<typeof tagSchema>;
