@@ -1,0 +1,20 @@
+import { once } from 'node:events';
+
+const CHUNK_CHARACTERS = 1 << 16;
+
+/** Writes many lines to stdout in large pieces, at the pace of whoever reads them. */
+export class LineWriter {
+  #pending = '';
+
+  /** Returns true when it is time to await `flush`. */
+  add(line: string): boolean {
+    this.#pending += line;
+    return this.#pending.length >= CHUNK_CHARACTERS;
+  }
+
+  async flush(): Promise<void> {
+    const hasRoom = process.stdout.write(this.#pending);
+    this.#pending = '';
+    if (!hasRoom) await once(process.stdout, 'drain');
+  }
+}

@@ -1,0 +1,152 @@
+import { join } from 'node:path';
+import {
+  type Database,
+  isLocked,
+  type Migrations,
+  neverWaitForLocks,
+  openDatabase,
+  openDatabaseIfPresent,
+} from './database.js';
+
+export const MODELS_FILE = 'models.db';
+const VERSIONS_KEPT = 20;
+
+const MIGRATIONS: Migrations = [
+  `CREATE TABLE models (
+     asset TEXT NOT NULL,
+     part TEXT NOT NULL,
+     version INTEGER NOT NULL,
+     trained_at_ms INTEGER NOT NULL,
+     from_ms INTEGER NOT NULL,
+     to_ms INTEGER NOT NULL,
+     frame_count INTEGER NOT NULL,
+     automatic INTEGER NOT NULL,
+     fit_key TEXT NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (asset, part, version)
+   ) STRICT;
+   CREATE TABLE checkpoints (asset TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;`,
+];
+
+export interface NewModel {
+  readonly asset: string;
+  /** Which of the asset's models, such as `benchmark` or `monitors/process`. */
+  readonly part: string;
+  readonly trainedAtMs: number;
+  readonly fromMs: number;
+  readonly toMs: number;
+  readonly frameCount: number;
+  /** Trained by the daemon, not by a person. */
+  readonly automatic: boolean;
+  /** The settings that it was trained under. */
+  readonly fitKey: string;
+  readonly body: unknown;
+}
+
+export interface ModelVersion extends Omit<NewModel, 'body'> {
+  readonly version: number;
+}
+
+/** Trained models by version, and what each asset has learned online since. */
+export class ModelStore {
+  readonly #database: Database;
+  #seenDataVersion: unknown;
+
+  private constructor(database: Database) {
+    this.#database = database;
+    this.hasChanged();
+  }
+
+  static open(dataFolder: string): ModelStore {
+    return new ModelStore(openDatabase(join(dataFolder, MODELS_FILE), MIGRATIONS));
+  }
+
+  /** Its writes give way to another process's, and never hold up a scan. */
+  static openForDaemon(dataFolder: string): ModelStore {
+    const store = ModelStore.open(dataFolder);
+    neverWaitForLocks(store.#database);
+    return store;
+  }
+
+  /** Creates no file. */
+  static read(dataFolder: string): ModelStore {
+    return new ModelStore(openDatabaseIfPresent(join(dataFolder, MODELS_FILE), MIGRATIONS));
+  }
+
+  /** Stores all or none, each as its part's next version. */
+  add(models: readonly NewModel[]): void {
+    const insert = this.#database.prepare<object, { version: number }>(
+      `INSERT INTO models
+       SELECT :asset, :part, coalesce(max(version), 0) + 1, :trainedAtMs, :fromMs, :toMs,
+              :frameCount, :automatic, :fitKey, :body
+       FROM models WHERE asset = :asset AND part = :part
+       RETURNING version`,
+    );
+    const prune = this.#database.prepare(
+      'DELETE FROM models WHERE asset = ? AND part = ? AND version <= ?',
+    );
+    const addAll = this.#database.transaction(() => {
+      for (const model of models) {
+        const row = { ...model, automatic: +model.automatic, body: JSON.stringify(model.body) };
+        const [{ version }] = insert.all(row);
+        prune.run(model.asset, model.part, version - VERSIONS_KEPT);
+      }
+    });
+    addAll.immediate();
+  }
+
+  /** Newest first. */
+  versions(asset: string): ModelVersion[] {
+    return this.#database
+      .prepare<[string], Omit<ModelVersion, 'automatic'> & { automatic: number }>(
+        `SELECT asset, part, version, trained_at_ms AS trainedAtMs, from_ms AS fromMs,
+                to_ms AS toMs, frame_count AS frameCount, automatic, fit_key AS fitKey
+         FROM models WHERE asset = ? ORDER BY version DESC`,
+      )
+      .all(asset)
+      .map((row) => ({ ...row, automatic: row.automatic === 1 }));
+  }
+
+  body({ asset, part, version }: ModelVersion): unknown {
+    const sql = 'SELECT body FROM models WHERE asset = ? AND part = ? AND version = ?';
+    return this.#readJson(sql, asset, part, version);
+  }
+
+  /** Whether another process has written since this was last asked. */
+  hasChanged(): boolean {
+    const before = this.#seenDataVersion;
+    this.#seenDataVersion = this.#database.pragma('data_version', { simple: true });
+    return this.#seenDataVersion !== before;
+  }
+
+  checkpoint(asset: string): unknown {
+    return this.#readJson('SELECT body FROM checkpoints WHERE asset = ?', asset);
+  }
+
+  /** Returns false, having stored nothing, when another process holds the lock. */
+  saveCheckpoints(byAsset: ReadonlyMap<string, unknown>): boolean {
+    const save = this.#database.prepare('INSERT OR REPLACE INTO checkpoints VALUES (?, ?)');
+    const saveAll = this.#database.transaction(() => {
+      for (const [asset, checkpoint] of byAsset) save.run(asset, JSON.stringify(checkpoint));
+    });
+    try {
+      saveAll.immediate();
+      return true;
+    } catch (error) {
+      if (isLocked(error)) return false;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #readJson(sql: string, ...keys: (string | number)[]): unknown {
+    const text = this.#database
+      .prepare<unknown[], string>(sql)
+      .pluck()
+      .get(...keys);
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+}
