@@ -28,20 +28,28 @@ export class UnitHealth {
     return (this.#units.get(unitId)?.failures ?? 0) > 0;
   }
 
-  /** Of these units, the dead one to try in this scan: the longest untried of those that are due. */
-  nextToRetry(unitIds: readonly number[], nowMs: number): number | undefined {
+  isAlive(unitId: number): boolean {
+    return this.#units.get(unitId)?.failures === 0;
+  }
+
+  /** The dead units that may be tried again now, the longest untried first. */
+  dueForRetry(nowMs: number): number[] {
     // With no unit alive, a try holds nobody up.
     const noneAlive = this.#deadCount() === this.#units.size;
     return [...this.#units]
-      .filter(([id, unit]) => unit.failures > 0 && unitIds.includes(id))
-      .filter(([, unit]) => noneAlive || unit.retryAtMs <= nowMs)
-      .sort(([, a], [, b]) => a.triedAtMs - b.triedAtMs)[0]?.[0];
+      .filter(([, unit]) => unit.failures > 0 && (noneAlive || unit.retryAtMs <= nowMs))
+      .sort(([, a], [, b]) => a.triedAtMs - b.triedAtMs)
+      .map(([unitId]) => unitId);
+  }
+
+  forgetAll(): void {
+    this.#units.clear();
   }
 
   answered(unitId: number): void {
     if (this.isDead(unitId) && this.#deadCount() === this.#units.size) {
       // The line itself was down, so the other units are likely back too.
-      for (const unit of this.#units.values()) unit.reset();
+      for (const unit of this.#units.values()) unit.retryAtMs = Number.NEGATIVE_INFINITY;
     }
     this.#of(unitId).reset();
   }

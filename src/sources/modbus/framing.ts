@@ -24,6 +24,9 @@ const MAX_TCP_FRAME_BYTES = 260;
 const MAX_ASCII_FRAME_CHARACTERS = 513;
 const NO_BYTES = Buffer.alloc(0);
 
+/** Counts on across connections, since a gateway may pass a late reply to the next one. */
+let lastTransactionId = 0;
+
 class TcpFraming implements Framing {
   readonly #socket: Duplex;
   readonly #port: TcpPort;
@@ -46,7 +49,9 @@ class TcpFraming implements Framing {
   send(request: ReadRequest): void {
     this.#request = request;
     this.#reply = undefined;
-    this.#transactionId = this.#port._transactionIdWrite;
+    lastTransactionId = (lastTransactionId + 1) & 0xffff;
+    this.#transactionId = lastTransactionId;
+    this.#port._transactionIdWrite = lastTransactionId;
     this.#port.write(request.frame);
   }
 

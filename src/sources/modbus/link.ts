@@ -49,7 +49,10 @@ export class Link {
   }
 
   async leave(user: LinkUser): Promise<void> {
-    if (!this.#users.delete(user) || this.#users.size > 0) return;
+    if (!this.#users.delete(user)) return;
+    // A unit that nobody asks any more would count as alive, or dead, for ever.
+    this.units.forgetAll();
+    if (this.#users.size > 0) return;
     await this.#connection?.close();
     // A source that joined meanwhile has waited for the device to be released, and keeps the link.
     if (this.#users.size === 0 && openLinks.get(this.#name) === this) openLinks.delete(this.#name);

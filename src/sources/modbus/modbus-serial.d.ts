@@ -8,7 +8,7 @@ declare module 'modbus-serial/ports/tcpport.js' {
   export default class TcpPort extends EventEmitter {
     constructor(options: { socket: Duplex });
     /** The id that the next `write` will use. */
-    readonly _transactionIdWrite: number;
+    _transactionIdWrite: number;
     /** The id of the reply that is being emitted. */
     readonly _transactionIdRead: number;
     write(frame: Buffer): void;

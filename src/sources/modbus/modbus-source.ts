@@ -5,6 +5,9 @@ import { CLOSED, Link, type LinkUser } from './link.js';
 import type { PlannedTag } from './read-plan.js';
 import { type Readings, UnitReader } from './unit-reader.js';
 
+/** Waiting out every other unit too would leave the last scan's values standing for long. */
+const SILENT_UNITS_OF_A_CUT_LINE = 3;
+
 /** Sources with the same URL share one link. `nowMs` paces retries, and must never step back. */
 export function createModbusSource(
   config: ModbusSourceConfig,
@@ -56,18 +59,26 @@ class ModbusSource implements Source {
       quality: new Map(),
     };
     const health = this.#link.units;
-    const unitIds = this.#units.map((unit) => unit.unitId);
-    const retriedId = health.nextToRetry(unitIds, this.#nowMs());
+    const retries = health
+      .dueForRetry(this.#nowMs())
+      .flatMap((unitId) => this.#units.filter((unit) => unit.unitId === unitId));
+    const unread = new Set(this.#units);
     let anyAnswered = false;
-    for (const unit of this.#units) {
-      if (health.isDead(unit.unitId) && unit.unitId !== retriedId) {
-        unit.skip(readings);
-        continue;
-      }
+    let newlySilentInARow = 0;
+    for (const unit of [
+      ...this.#units.filter(({ unitId }) => !health.isDead(unitId)),
+      ...retries,
+    ]) {
+      const wasAlive = health.isAlive(unit.unitId);
       const silence = await unit.read(readings, this.#nowMs);
+      unread.delete(unit);
       if (silence?.reason === 'no connection') return this.#linkDown(silence.fault);
-      anyAnswered ||= silence === undefined;
+      if (!silence) [anyAnswered, newlySilentInARow] = [true, 0];
+      // A scan spends one try on units that are known to be dead.
+      else if (retries.includes(unit)) break;
+      else if (wasAlive && ++newlySilentInARow === SILENT_UNITS_OF_A_CUT_LINE) break;
     }
+    for (const unit of unread) unit.skip(readings);
     if (this.#closing.signal.aborted) return this.#linkDown(CLOSED.fault);
     if (anyAnswered) return readings;
     return { ...readings, fault: silenceFault(this.#user.endpoint, this.#units) };

@@ -165,7 +165,9 @@ export class UnitReader {
       this.#refused = [];
       this.#blocks = planBlocks(this.#tags, this.#limits);
     }
-    return isSilence(answer) ? answer : undefined;
+    if (!isSilence(answer)) return undefined;
+    block.reason = answer.reason;
+    return answer;
   }
 
   #take(block: Block, outcome: Buffer | Failure, readings: Readings): Answer | Silence {
