@@ -1,0 +1,85 @@
+import { UserError } from '../user-error.js';
+import { withoutTextMark } from './cell-value.js';
+import { fromKepware } from './kepware.js';
+import { firstRows, type NumberedRow, nameKey, openSheets, quoted, quotedList } from './sheet.js';
+
+export interface TagListRow {
+  readonly line: number;
+  readonly name: string;
+  /** By header, as written. Empty cells are left out. */
+  readonly fields: Record<string, string>;
+  /** Kepware keeps word order with the device, out of the list, and its default is not ours. */
+  readonly needsSourceOrder?: true;
+}
+
+const MAX_TAGS = 100_000;
+const MAX_TITLE_ROWS = 50;
+const NUMERIC_FIELDS = /^(scale|offset|deadband)$/;
+
+/** Reads a CSV or xlsx list with columns `name`, `address`, `type` and so on, or Kepware's. */
+export async function readTagList(path: string): Promise<TagListRow[]> {
+  let widest: NumberedRow = { line: 1, cells: [] };
+  for (const sheet of await openSheets(path)) {
+    const rows = await firstRows(sheet, MAX_TITLE_ROWS + MAX_TAGS + 1);
+    for (const [index, header] of rows.slice(0, MAX_TITLE_ROWS).entries()) {
+      if (filled(header).length > filled(widest).length) widest = header;
+      if (missingColumns(header).length > 0) continue;
+      const body = rows.slice(index + 1).filter((row) => !isComment(row));
+      if (body.length > MAX_TAGS) {
+        throw new UserError(`${sheet.name} lists more than ${MAX_TAGS} tags. Split it in two.`);
+      }
+      const keys = keysOf(sheet.name, header);
+      const tags = body.map((row) => tagOf(sheet.name, keys, row, sheet.separator !== ','));
+      const isKepware = keys.some((key) => nameKey(key) === 'data type');
+      return isKepware ? tags.map((tag) => fromKepware(sheet.name, tag)) : tags;
+    }
+  }
+  throw new UserError(
+    `${path}:${widest.line}: a tag list needs the columns name and address, and may have type ` +
+      `and other tag settings. This one lacks ${missingColumns(widest).join(' and ')}; it has ` +
+      `${quotedList(filled(widest)) || 'no header'}. Rename or add columns.`,
+  );
+}
+
+const filled = (row: NumberedRow): string[] => row.cells.filter((cell) => cell !== '');
+const isComment = (row: NumberedRow): boolean =>
+  filled(row).length === 1 && /^[#;]/.test(row.cells[0]);
+const isNameColumn = (header: string): boolean => /^(tag )?name$/.test(nameKey(header));
+
+function missingColumns({ cells }: NumberedRow): string[] {
+  return [
+    ...(cells.some(isNameColumn) ? [] : ['name']),
+    ...(cells.some((cell) => nameKey(cell) === 'address') ? [] : ['address']),
+  ];
+}
+
+function keysOf(sheetName: string, { line, cells }: NumberedRow): readonly string[] {
+  const keys = cells.map((cell) => (isNameColumn(cell) ? 'name' : nameKey(cell)));
+  const repeated = keys.find((key, index) => key !== '' && keys.indexOf(key) < index);
+  if (repeated) {
+    throw new UserError(`${sheetName}:${line}: two columns are ${quoted(repeated)}. Remove one.`);
+  }
+  return cells.map((cell, index) => (keys[index] === 'name' ? 'name' : cell));
+}
+
+function tagOf(
+  sheetName: string,
+  keys: readonly string[],
+  { line, cells }: NumberedRow,
+  allowsDecimalComma: boolean,
+): TagListRow {
+  const entries = cells.flatMap((cell, index): [string, string][] => {
+    if (cell === '') return [];
+    if (!keys[index]) {
+      throw new UserError(
+        `${sheetName}:${line}: ${quoted(cell)} stands in a column with no header. ` +
+          'Put quotes around a cell that holds the separator.',
+      );
+    }
+    const isNumeric = allowsDecimalComma && NUMERIC_FIELDS.test(nameKey(keys[index]));
+    return [[keys[index], withoutTextMark(isNumeric ? cell.replace(',', '.') : cell)]];
+  });
+  const { name, ...fields } = Object.fromEntries(entries);
+  if (!name) throw new UserError(`${sheetName}:${line}: the tag has no name. Give it one.`);
+  return { line, name, fields };
+}
