@@ -1,5 +1,6 @@
 // A run is a series of frames with one value. A tag is frozen when a run lasts far longer than its
 // runs do, and the tag was moving like a measurement until then. See docs/steady-state.md.
+import { clamp } from '../../numerics/summary-statistics.js';
 
 /** Smaller relative differences are the rounding of a frame's mean. */
 const ROUNDING = 1e-12;
@@ -130,7 +131,7 @@ function endRun(movement: Movement, limits: RunLimits): void {
 }
 
 function noteChange(movement: Movement, wholeChange: number): void {
-  const change = Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, wholeChange));
+  const change = clamp(wholeChange, -Number.MAX_VALUE, Number.MAX_VALUE);
   const size = Math.abs(change);
   if (movement.smallestChange === 0 || size < movement.smallestChange) {
     movement.smallestChange = size;

@@ -11,6 +11,8 @@ const RAMP_THRESHOLDS = 1.5;
 const RAMP_ERRORS = 4;
 /** A tag that needs longer than this to cross one condition, like the weather, is not ramping. */
 const SLOW_CROSSING_MS = 4 * 3_600_000;
+/** A tag that was moving must come this far inside its drift limit, or a gentle ramp flickers. */
+const SETTLING_SHARE = 0.8;
 
 interface JudgedTag {
   readonly slot: number;
@@ -18,6 +20,7 @@ interface JudgedTag {
   readonly conditionWidth: number;
   /** A written threshold, trained limits, or what learns them. */
   readonly rule: number | Limits | NoiseLearner;
+  wasMoving: boolean;
 }
 
 /** Says of each frame whether every chosen tag has been settled for the whole window. */
@@ -38,6 +41,7 @@ export class SteadyDetector {
       slot: slotOf(tag),
       window: new TagWindow(),
       conditionWidth,
+      wasMoving: false,
       rule:
         maxStdDev === 'auto'
           ? (trained.get(tag) ?? new NoiseLearner(ONLINE, windowFrames, autoTagCount))
@@ -60,11 +64,15 @@ export class SteadyDetector {
       isKnown &&= window.isFull;
     }
     if (!isKnown) return null;
-    for (const tag of this.tags) if (!this.isSettled(tag)) return false;
-    return true;
+    let isSteady = true;
+    for (const tag of this.tags) {
+      tag.wasMoving = !this.isSettled(tag);
+      if (tag.wasMoving) isSteady = false;
+    }
+    return isSteady;
   }
 
-  private isSettled({ window, rule, conditionWidth }: JudgedTag): boolean {
+  private isSettled({ window, rule, conditionWidth, wasMoving }: JudgedTag): boolean {
     const drift = Math.abs(window.drift);
     if (typeof rule === 'number') {
       const driftError = window.line.residual * window.driftPerNoise;
@@ -76,7 +84,7 @@ export class SteadyDetector {
     const slowDrift = conditionWidth * Math.min(0.5, this.pace.windowMs / SLOW_CROSSING_MS);
     // Each test makes room for what that drift would add to the noise.
     return (
-      isWithin(drift, limits.drift, slowDrift) &&
+      isWithin(drift, limits.drift * (wasMoving ? SETTLING_SHARE : 1), slowDrift) &&
       isWithin(window.stdDev, limits.stdDev, slowDrift / 3) &&
       isWithin(window.jump, limits.jump, slowDrift / 2) &&
       isWithin(window.shift, limits.shift, slowDrift / 2)

@@ -1,6 +1,7 @@
 // Finds what a tag does when it is settled, from a sample in which ramps may be the majority.
 // Each scale starts from what independent noise would give, which ramps cannot inflate, and grows
 // only as far as the windows near it bear out, which is how correlated noise gets its room.
+import { quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
 import type { Limits } from './settings.js';
 
 export interface FrameSample {
@@ -12,11 +13,13 @@ export interface FrameSample {
 /** Sizes, without sign. */
 export interface WindowSample extends Limits {
   readonly residual: number;
-  /** How far the drift was from that of an earlier window; NaN if there was none. */
-  readonly driftChange: number;
+  /** Whether it drifted the other way from an earlier window. */
+  readonly isReversal: boolean;
 }
 
 export interface Evidence {
+  /** False for a tag that has moved only cleanly, if at all. */
+  readonly isNoisy: boolean;
   readonly frames: readonly FrameSample[];
   readonly windows: readonly WindowSample[];
   /** How many windows that share no frame the sample is worth. */
@@ -29,18 +32,21 @@ export interface Evidence {
 }
 
 /** Standard deviations allowed to each test of a lone tag. */
-const DEVIATIONS = 2.9;
-/** The median size of a standard normal draw. */
-const MEDIAN_SIZE = 0.6745;
+const DEVIATIONS = 2.7;
+/** The tests of the newest values get less, since only they can see that a ramp has just begun. */
+const ONSET_SHARE = 0.9;
 /** A scale is judged by the sizes within this many of it. */
 const REACH = 2.5;
-/** The median size of a standard normal draw that is within that reach. */
-const MEDIAN_SIZE_IN_REACH = 0.6647;
+/** The mean size of a standard normal draw that is within that reach. */
+const MEAN_SIZE_IN_REACH = 0.7724;
+/** The mean of a window's standard deviation, for noise of standard deviation 1. */
+const MEAN_STD_DEV = 0.97;
 /** A random walk drifts 4.2 times its residual. A tag that drifts much more is going somewhere. */
 const MOST_DRIFT_PER_RESIDUAL = 6;
 /** Movement under this share of a tag's usual span is nothing, even with no noise to hide it. */
 const NEGLIGIBLE_SPAN = 0.001;
 const NEGLIGIBLE_MAGNITUDE = 1e-11;
+const NO_NOISE: Limits = { stdDev: 0, drift: 0, jump: 0, shift: 0 };
 
 export function fitLimits(evidence: Evidence): Limits {
   const values = sorted(evidence.frames, (frame) => frame.value);
@@ -49,7 +55,7 @@ export function fitLimits(evidence: Evidence): Limits {
   const negligible = Math.max(NEGLIGIBLE_SPAN * span, NEGLIGIBLE_MAGNITUDE * magnitude);
   // A switch that goes on and off also flickers, but its one step is all that it has.
   const count = evidence.flicker <= Math.max(span / 4, magnitude / 10) ? evidence.flicker : 0;
-  const noise = noiseLimits(evidence);
+  const noise = evidence.isNoisy ? noiseLimits(evidence) : NO_NOISE;
   return {
     stdDev: Math.max(noise.stdDev, negligible, 0.75 * count),
     // One count in the middle of the window tilts the line by one and a half.
@@ -62,67 +68,69 @@ export function fitLimits(evidence: Evidence): Limits {
 function noiseLimits(evidence: Evidence): Limits {
   const { windows, separateWindows, driftPerNoise, shiftPerNoise } = evidence;
   const bends = sorted(evidence.frames, (frame) => frame.bend);
-  const white = quantile(bends, 0.5) / (MEDIAN_SIZE * Math.sqrt(6));
+  // A second difference of independent noise has six times its variance.
+  const white = grownScale(bends, quantile(bends.filter(Boolean), 0.25)) / Math.sqrt(6);
 
   const residuals = sorted(windows, (window) => window.residual);
   // The first few windows may all hold the corner of a ramp.
   const quietest = Math.min(quantile(residuals, 0.1), white * (1 + separateWindows));
-  const residual = grownScale(residuals, Math.max(white, quietest), 0.95);
+  const residual = grownScale(residuals, Math.max(white, quietest), MEAN_STD_DEV);
   const straight = windows.filter((window) => window.residual <= REACH * residual);
 
-  // A ramp keeps its drift from one window to the next, and noise does not.
-  const driftChanges = sorted(windows, (window) => window.driftChange);
-  const unsustained = (1.25 * quantile(driftChanges, 0.5)) / (MEDIAN_SIZE * Math.SQRT2);
-  const leastDrift = residual * driftPerNoise;
-  const mostDrift = Math.min(MOST_DRIFT_PER_RESIDUAL * residual, unsustained || 2 * leastDrift);
-  const drifts = sorted(straight, (window) => window.drift);
-  const drift = Math.max(leastDrift, Math.min(mostDrift, grownScale(drifts, leastDrift)));
+  // A ramp keeps its direction from one window to the next, and noise does so half the time.
+  const drifts = sorted(straight, (window) => (window.isReversal ? window.drift : Number.NaN));
+  // Noise that is smoother than independent noise drifts more, which shows before reversals do.
+  const smoothness = white > 0 ? (residual / white) ** 1.5 : 1;
+  const drift = Math.min(
+    grownScale(drifts, residual * driftPerNoise * smoothness),
+    MOST_DRIFT_PER_RESIDUAL * residual,
+  );
 
-  const settled = straight.filter((window) => window.drift <= 3 * drift);
-  const scaleOf = (measure: 'jump' | 'shift' | 'stdDev', least: number, median?: number): number =>
+  const settled = straight.filter((window) => window.drift <= REACH * drift);
+  const scaleOf = (
+    measure: 'jump' | 'shift' | 'stdDev',
+    least: number,
+    meanSize?: number,
+  ): number =>
     grownScale(
       sorted(settled, (window) => window[measure]),
       least,
-      median,
+      meanSize,
     );
   // More tags give more chances of a false alarm, and few windows give rough scales.
   const deviations =
     Math.sqrt(DEVIATIONS ** 2 + 2 * Math.log(evidence.autoTagCount)) *
     (1 + 0.5 / (1 + separateWindows / 4));
-  // A standard deviation is about as uncertain as the window's mean is, and at least as 1/√2n.
-  const stdDev = scaleOf('stdDev', residual, 0.95);
+  // The more freely the line tilts, the more the standard deviation varies from window to window.
+  const stdDev = scaleOf('stdDev', residual, MEAN_STD_DEV);
   const uncertainty = stdDev > 0 ? Math.max(0.2, (0.25 * drift) / stdDev) : 0;
   return {
     stdDev: stdDev * (1 + deviations * uncertainty),
     drift: deviations * drift,
-    jump: deviations * scaleOf('jump', 0.9 * residual),
-    shift: deviations * scaleOf('shift', residual * shiftPerNoise),
+    jump: ONSET_SHARE * deviations * scaleOf('jump', 0.9 * residual),
+    shift: ONSET_SHARE * deviations * scaleOf('shift', residual * shiftPerNoise),
   };
 }
 
-/** The smallest scale, from `least` up, that agrees with the median of the sizes in its reach. */
-function grownScale(sizes: Float64Array, least: number, median = MEDIAN_SIZE_IN_REACH): number {
+/** The smallest scale, from `least` up, that agrees with the mean of the sizes in its reach. */
+function grownScale(sizes: Float64Array, least: number, meanSize = MEAN_SIZE_IN_REACH): number {
   let scale = least;
   let inReach = 0;
+  let total = 0;
   for (;;) {
-    while (inReach < sizes.length && sizes[inReach] <= REACH * scale) inReach++;
-    const next = inReach > 0 ? sizes[inReach >> 1] / median : 0;
+    while (inReach < sizes.length && sizes[inReach] <= REACH * scale) total += sizes[inReach++];
+    const next = total / inReach / meanSize;
     if (!(next > scale)) return scale;
     scale = next;
   }
 }
 
-/** The finite measures, in rising order. */
+/** The measures that are not NaN, in rising order. */
 function sorted<Item>(items: readonly Item[], measure: (item: Item) => number): Float64Array {
-  const measures = new Float64Array(items.length);
-  let count = 0;
-  for (const item of items) {
-    measures[count] = measure(item);
-    if (Number.isFinite(measures[count])) count++;
-  }
-  return measures.subarray(0, count).sort();
+  return sortedValues(items.map(measure));
 }
 
+/** 0 where there is nothing to go on. */
 function quantile(rising: Float64Array, share: number): number {
-  return rising.length > 0 ? rising[Math.floor(share * rising.length)] : 0;
+  return quantileOfSorted(rising, share) || 0;
 }

@@ -7,6 +7,10 @@ import type { TagWindow } from './tag-window.js';
 const ROUNDING = 1e-12;
 /** Noise turns twice within the window, or within this many frames if that is more. */
 const LEAST_TURN_FRAMES = 12;
+/** A clean tag may turn twice by chance. Noise soon makes this many turns with no long pause. */
+const NOISE_TURNS = 6;
+/** Until this many windows have passed, fewer turns are given the benefit of the doubt. */
+const DOUBT_WINDOWS = 3;
 /** Limits are fitted again when the frames seen have grown by this share. */
 const REFIT_GROWTH = 1 / 16;
 
@@ -33,6 +37,8 @@ export class NoiseLearner {
   private lastChangeAt = -Infinity;
   private lastTurnAt = -Infinity;
   private turnBeforeAt = -Infinity;
+  private turnsInSuccession = 0;
+  private hasShownNoise = false;
   private smallestChange = Infinity;
   private flickers = 0;
 
@@ -62,7 +68,12 @@ export class NoiseLearner {
     const isNoisy = this.frames.offered - this.turnBeforeAt < turnFrames;
     const place = this.frames.nextPlace();
     if (place >= 0) {
-      this.frames.items[place] = { value, bend: isNoisy && bend > rounding ? bend : Number.NaN };
+      // No bend at all is chance in a quantised tag, and a historian's interpolation in any other.
+      const shows = isNoisy && (bend > rounding || this.flickers > 0);
+      this.frames.items[place] = {
+        value,
+        bend: shows ? (bend <= rounding ? 0 : bend) : Number.NaN,
+      };
     }
     this.noteDrift(window);
     if (window.isFull && isNoisy && window.stdDev > rounding) this.sampleWindow(window);
@@ -83,7 +94,10 @@ export class NoiseLearner {
   }
 
   fit(window: Pick<TagWindow, 'frames' | 'driftPerNoise' | 'shiftPerNoise'>): Limits {
+    const isEarly =
+      this.frames.offered < DOUBT_WINDOWS * Math.max(window.frames, LEAST_TURN_FRAMES);
     return fitLimits({
+      isNoisy: this.hasShownNoise || isEarly,
       frames: this.frames.items,
       windows: this.windows.items,
       separateWindows: this.windows.offered / window.frames,
@@ -102,6 +116,11 @@ export class NoiseLearner {
       this.flickers = 0;
     }
     if (change * this.lastChange < 0 && now - this.lastChangeAt < turnFrames) {
+      this.turnsInSuccession = now - this.lastTurnAt < turnFrames ? this.turnsInSuccession + 1 : 1;
+      if (this.turnsInSuccession >= NOISE_TURNS && !this.hasShownNoise) {
+        this.hasShownNoise = true;
+        this.refitAtFrame = 0;
+      }
       this.turnBeforeAt = this.lastTurnAt;
       this.lastTurnAt = now;
       const isOneCount = Math.max(size, Math.abs(this.lastChange)) < 1.5 * this.smallestChange;
@@ -130,7 +149,7 @@ export class NoiseLearner {
       drift: Math.abs(window.drift),
       jump: Math.abs(window.jump),
       shift: Math.abs(window.shift),
-      driftChange: Math.abs(window.drift - this.olderDrift),
+      isReversal: window.drift * this.olderDrift < 0,
     };
   }
 }

@@ -1,4 +1,5 @@
 import { RollingLine } from '../../numerics/rolling-line.js';
+import { clamp } from '../../numerics/summary-statistics.js';
 import type { Pace } from './pace.js';
 import type { Limits } from './settings.js';
 
@@ -43,7 +44,7 @@ export class TagWindow implements Limits {
     this.recent += weight * (value - this.recent);
     // The average outlasts the window, so a wild value must not be left to linger in it.
     const reach = line.stdDev * Math.sqrt(line.count);
-    this.recent = Math.min(line.mean + reach, Math.max(line.mean - reach, this.recent));
+    this.recent = clamp(this.recent, line.mean - reach, line.mean + reach);
 
     this.stdDev = line.stdDev;
     this.drift = line.slope * windowMs;

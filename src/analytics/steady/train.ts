@@ -84,5 +84,5 @@ function countVerdicts(
 /** The median time between rows. */
 function usualSpacingMs(timesMs: Float64Array): number {
   const stepsMs = timesMs.subarray(1).map((timeMs, row) => timeMs - timesMs[row]);
-  return stepsMs.length > 0 ? stepsMs.sort()[stepsMs.length >> 1] : 0;
+  return stepsMs.sort()[stepsMs.length >> 1] ?? 0;
 }
