@@ -1,6 +1,7 @@
 // Chooses the number of clusters by how well K-Means agrees with itself on bootstrap samples.
 import { Lloyd, leastInertia, seedCentres } from './k-means.js';
 import type { Random } from './random.js';
+import { mean } from './summary-statistics.js';
 
 export interface StabilitySearch {
   readonly maxK: number;
@@ -13,6 +14,8 @@ export interface Stability {
   readonly k: number;
   /** The mean Fowlkes-Mallows index over pairs of samples. */
   readonly agreement: number;
+  /** The mean inertia of the samples' clusterings. */
+  readonly inertia: number;
 }
 
 export const DEFAULT_SEARCH: StabilitySearch = { maxK: 8, bootstraps: 8, starts: 3 };
@@ -54,6 +57,7 @@ interface ClusteredSample {
   readonly counts: Int32Array;
   /** For each k from 2, a label for each point; 0 where it was not drawn. */
   readonly labels: Int32Array[];
+  readonly inertias: number[];
 }
 
 function clusterSample(
@@ -80,13 +84,15 @@ function clusterSample(
   const lloyd = new Lloyd(points);
   const seeds = Array.from({ length: starts }, () => seedCentres(points, maxK, random));
   const labels: Int32Array[] = [];
+  const inertias: number[] = [];
   for (let k = 2; k <= maxK; k++) {
     const best = leastInertia(seeds.map((seed) => lloyd.from(seed.subarray(0, k * dimensions))));
     const ofAll = new Int32Array(counts.length);
     for (let at = 0; at < drawn.length; at++) ofAll[drawn[at]] = best.labels[at];
     labels.push(ofAll);
+    inertias.push(best.inertia);
   }
-  return { counts, labels };
+  return { counts, labels, inertias };
 }
 
 /** The stability of each k from 2 to `maxK`. Two samples are compared on the points they share. */
@@ -100,7 +106,11 @@ export function stabilityByK(
     clusterSample(values, dimensions, search, random),
   );
   const pairs = (samples.length * (samples.length - 1)) / 2;
-  const stability = samples[0].labels.map((_, at) => ({ k: at + 2, agreement: 0 }));
+  const stability = samples[0].labels.map((_, at) => ({
+    k: at + 2,
+    agreement: 0,
+    inertia: mean(samples.map(({ inertias }) => inertias[at])),
+  }));
   const shared = new Int32Array(values.length / dimensions);
   samples.forEach((one, index) => {
     for (const other of samples.slice(0, index)) {
@@ -115,7 +125,7 @@ export function stabilityByK(
 }
 
 /** The largest k that is about as stable as the best, or 1 if none was tried. */
-export function stableK(stability: readonly Stability[]): number {
+export function stableK(stability: readonly Omit<Stability, 'inertia'>[]): number {
   const best = Math.max(...stability.map(({ agreement }) => agreement));
   return stability.findLast(({ agreement }) => agreement >= best - NEAR_BEST)?.k ?? 1;
 }
