@@ -43,7 +43,8 @@ function shortestOfExtreme(single: number): number {
       if (Math.fround(rounded) === single) return rounded;
     }
   }
-  for (let digits = 1; ; digits++) {
+  // A normal float32 keeps any six digits, so fewer show up as trailing zeros.
+  for (let digits = magnitude < 2 ** -126 ? 1 : 6; ; digits++) {
     const rounded = Number(single.toPrecision(digits));
     if (Math.fround(rounded) === single) return rounded;
   }

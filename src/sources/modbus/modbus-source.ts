@@ -23,11 +23,14 @@ class ModbusSource implements Source {
   readonly #user: LinkUser;
   readonly #link: Link;
   readonly #units: readonly UnitReader[];
+  /** An array that holds only numbers keeps them unboxed, which spares the garbage collector. */
+  readonly #unreadValues: readonly number[];
   #latestScan: Promise<Scan> | undefined;
 
   constructor(config: ModbusSourceConfig, nowMs: () => number) {
     const { endpoint, timeoutMs, pauseMs, tags } = config;
     this.tagNames = tags.map((tag) => tag.name);
+    this.#unreadValues = tags.map(() => Number.NaN);
     this.#nowMs = nowMs;
     this.#user = { endpoint, timeoutMs, pauseMs, closed: this.#closing.signal };
     this.#link = Link.join(this.#user);
@@ -55,7 +58,7 @@ class ModbusSource implements Source {
 
   async #readUnits(): Promise<Scan> {
     const readings: Readings = {
-      values: new Array(this.tagNames.length).fill(null),
+      values: this.#unreadValues.slice(),
       quality: new Map(),
     };
     const health = this.#link.units;

@@ -12,7 +12,7 @@ import {
 } from './read-plan.js';
 import { EXCEPTIONS, exceptionOf, REPLY_HEADER_BYTES } from './request.js';
 
-/** A scan while it is being filled. Values start as null. */
+/** A scan while it is being filled. Values start as NaN, and none stays so. */
 export interface Readings {
   readonly values: (ReadingValue | null)[];
   readonly quality: Map<number, string>;
@@ -207,7 +207,8 @@ function decodeBlock({ request, tags }: Block, reply: Buffer, readings: Readings
 
 function markUnread(tags: readonly PlannedTag[], reason: string, readings: Readings): void {
   for (const { index } of tags) {
-    if (readings.values[index] === null && !readings.quality.has(index)) {
+    if (Number.isNaN(readings.values[index])) {
+      readings.values[index] = null;
       readings.quality.set(index, reason);
     }
   }
