@@ -1,5 +1,5 @@
 /** `unkept` is telemetry that was shown on the embedded broker, and never meant to be stored. */
-export type DropReason = 'full' | 'age' | 'disk' | 'unkept';
+export type DropReason = 'full' | 'age' | 'disk' | 'corrupt' | 'unkept';
 
 /** Messages `from` to `to` of a topic, both included, will not be delivered. */
 export interface DroppedRange {

@@ -1,0 +1,104 @@
+import { type IClientOptions, MqttClient } from 'mqtt';
+import type { Broker } from './broker.js';
+import { codedError, codeOf } from './connection-faults.js';
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** An MQTT 5 broker discards anything larger instead of sending it to us. */
+const MAX_INCOMING_BYTES = 262_144;
+const VERSION_REFUSED = /^(1|132)$/;
+/** How a broker that lacks MQTT 5 may answer it, and also one that is just starting. */
+const HUNG_UP = /^(ECONNRESET|EPIPE|128|129|130)$/;
+
+export interface Login {
+  readonly clientId: string;
+  /** Called once for each CONNECT that carries a will. */
+  readonly will?: () => NonNullable<IClientOptions['will']>;
+}
+
+/**
+ * Makes a client that lives for one connection: the library's own reconnection would replay its
+ * unbounded queue out of our order.
+ */
+export async function connectClient(
+  broker: Broker,
+  login: Login,
+  signal: AbortSignal,
+): Promise<MqttClient> {
+  const speak = (version: 4 | 5, as = login): Promise<MqttClient> =>
+    connectOnce(broker, as, version, signal);
+  if (broker.version !== 'auto') return speak(broker.version === '3.1.1' ? 4 : 5);
+  try {
+    return await speak(5);
+  } catch (error) {
+    if (VERSION_REFUSED.test(codeOf(error))) return speak(4);
+    if (!HUNG_UP.test(codeOf(error))) throw error;
+  }
+  // 3.1.1 hides refusals, so it is used only if the broker is shown to be up and still fails 5.
+  const probe = await speak(4, { clientId: login.clientId });
+  await disconnect(probe);
+  return speak(5).catch((error: unknown) =>
+    HUNG_UP.test(codeOf(error)) ? speak(4) : Promise.reject(error),
+  );
+}
+
+/** Says goodbye, within a second. The library's own `end` waits for acknowledgements for ever. */
+export async function disconnect(client: MqttClient, reasonCode = 0): Promise<void> {
+  const { stream } = client;
+  if (stream.destroyed) return;
+  const timer = setTimeout(() => stream.destroy(), 1000);
+  const closed = new Promise((resolve) => stream.once('close', resolve));
+  client.outgoing = {};
+  client.end(false, { reasonCode });
+  await closed;
+  clearTimeout(timer);
+}
+
+function connectOnce(
+  broker: Broker,
+  login: Login,
+  version: 4 | 5,
+  signal: AbortSignal,
+): Promise<MqttClient> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const socket = broker.dial(() => {
+      socket.setNoDelay(true);
+      const client = new MqttClient(() => socket, {
+        protocolVersion: version,
+        clientId: login.clientId,
+        username: broker.username ?? (broker.password === undefined ? undefined : ''),
+        password: broker.password,
+        will: login.will?.(),
+        keepalive: Math.round(broker.keepaliveMs / 1000),
+        properties: version === 5 ? { maximumPacketSize: MAX_INCOMING_BYTES } : undefined,
+        reconnectPeriod: 0,
+        writeCache: false,
+        timerVariant: 'native',
+      });
+      client.on('error', fail);
+      client.once('connect', () => {
+        stopWaiting();
+        resolve(client);
+      });
+    });
+    const timeoutMs = Math.min(CONNECT_TIMEOUT_MS, 2 * broker.keepaliveMs);
+    const timer = setTimeout(() => fail(codedError('No answer', 'ETIMEDOUT')), timeoutMs);
+    const abort = (): void => fail(signal.reason);
+    let isWaiting = true;
+    function stopWaiting(): void {
+      isWaiting = false;
+      clearTimeout(timer);
+      signal.removeEventListener('abort', abort);
+    }
+    function fail(error: unknown): void {
+      if (!isWaiting) return;
+      stopWaiting();
+      socket.destroy();
+      reject(error);
+    }
+    signal.addEventListener('abort', abort);
+    socket.on('error', fail);
+    // A refusal that came just before the close may still be on its way through the parser.
+    socket.on('close', () => setImmediate(fail, codedError('The broker hung up', 'ECONNRESET')));
+  });
+}
