@@ -7,7 +7,7 @@ const ADDRESS_HELP =
 const NUMBER_HELP = 'must be a number';
 const INDEX_HELP = 'must be a whole number, from 0 up';
 const DEFAULT_PORT = '4840';
-const MAX_TAGS = 100_000;
+export const MAX_OPCUA_TAGS = 100_000;
 const SECURITY_CHOICES = [
   'none',
   'Basic256Sha256',
@@ -128,7 +128,7 @@ const writtenSource = z.strictObject({
           opcuaTagSchema,
           'must be a mapping from names to tags, or the path of a tag list',
         )
-        .refine((tags) => tags.size <= MAX_TAGS, `must hold at most ${MAX_TAGS} tags`),
+        .refine((tags) => tags.size <= MAX_OPCUA_TAGS, `must hold at most ${MAX_OPCUA_TAGS} tags`),
     )
     .optional()
     .describe(

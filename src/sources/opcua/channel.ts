@@ -6,7 +6,7 @@ import {
   type SecurityPolicy,
 } from 'node-opcua-client';
 import { LATE, within } from './deadline.js';
-import { LinkLost, NoAnswer, OpcuaFault, toFault } from './fault.js';
+import { LinkLost, NoAnswer, type OpcuaFault, SourceClosed, toFault } from './fault.js';
 import type { Identity } from './identity.js';
 import { silenceLibrary } from './library-log.js';
 import { serverCertificateOf } from './server-trust.js';
@@ -106,7 +106,7 @@ export class Channel {
   }
 
   async close(): Promise<void> {
-    this.fail(new OpcuaFault('The source is closed'));
+    this.fail(new SourceClosed());
     await this.#released;
   }
 

@@ -8,8 +8,9 @@ import {
 import { keyOperationsFromPrivateKey } from 'node-opcua-crypto';
 import type { OpcuaSourceConfig } from '../../config/opcua-schema.js';
 import { Channel, SESSION_TIMEOUT_MS } from './channel.js';
+import { within } from './deadline.js';
 import { checkLogIn, chooseEndpoint, securityText } from './endpoints.js';
-import { LinkLost, OpcuaFault } from './fault.js';
+import { LinkLost, OpcuaFault, SourceClosed } from './fault.js';
 import { type Identity, loadIdentity, readKeyPair } from './identity.js';
 import {
   certificateFault,
@@ -18,7 +19,7 @@ import {
   TrustedCertificates,
   trustFault,
 } from './server-trust.js';
-import { Session } from './session.js';
+import { CLOSE_WAIT_MS, endSession, Session } from './session.js';
 
 /** A small PLC needs seconds for the RSA of a handshake, however fast it reads. */
 const MIN_HANDSHAKE_MS = 10_000;
@@ -47,6 +48,7 @@ export class Connector {
   readonly #place: SourcePlace;
   readonly #handshakeMs: number;
   #channel: Channel | undefined;
+  #session: Promise<Session> | undefined;
   #closed = false;
 
   constructor(config: OpcuaSourceConfig, place: SourcePlace) {
@@ -74,7 +76,8 @@ export class Connector {
           ? found
           : await this.#dialSecurely(found.identity, found.endpoint);
       checkLogIn(endpoint, user.type, this.#config.url);
-      return await this.#logIn(channel, endpoint, user).catch((fault: OpcuaFault) => {
+      this.#session = this.#logIn(channel, endpoint, user);
+      return await this.#session.catch((fault: OpcuaFault) => {
         throw this.#explain(fault, found.identity);
       });
     } catch (error) {
@@ -83,9 +86,12 @@ export class Connector {
     }
   }
 
-  /** Ends the channel, and any attempt to open one. */
+  /** Ends the session, and any attempt to open one. */
   async close(): Promise<void> {
     this.#closed = true;
+    // Hanging up in the middle of a log-in would leave a session behind.
+    const ended = this.#session?.then((session) => session.close()).catch(() => {});
+    if (ended) await within(2 * CLOSE_WAIT_MS, ended);
     await this.#channel?.close();
   }
 
@@ -94,7 +100,7 @@ export class Connector {
     secured?: EndpointDescription,
   ): Promise<{ endpoint: EndpointDescription; channel: Channel }> {
     await this.#channel?.close();
-    if (this.#closed) throw new OpcuaFault('The source is closed');
+    if (this.#closed) throw new SourceClosed();
     const channel = new Channel(this.#config.url, identity, secured);
     this.#channel = channel;
     await channel.call(this.#handshakeMs, () => channel.client.connect(this.#config.url));
@@ -139,7 +145,10 @@ export class Connector {
     for (const [old, itsServer] of abandoned) {
       if (itsServer !== server) continue;
       await channel
-        .call(this.#handshakeMs, () => client.reactivateSession(old).then(() => old.close(true)))
+        .call(this.#handshakeMs, () => client.reactivateSession(old))
+        .then(() => endSession(channel, old, this.#handshakeMs))
+        // It has timed out, or the server has restarted.
+
         .catch(() => {});
       if (channel.fault) throw channel.fault;
       abandoned.delete(old);

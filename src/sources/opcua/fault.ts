@@ -18,6 +18,12 @@ export class LinkLost extends OpcuaFault {
   }
 }
 
+export class SourceClosed extends OpcuaFault {
+  constructor() {
+    super('The source is closed');
+  }
+}
+
 export class NoAnswer extends OpcuaFault {
   constructor(url: string) {
     super(`${url} did not answer in time. Check the network and the server, or raise timeout`);

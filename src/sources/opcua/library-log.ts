@@ -6,4 +6,9 @@ import { setDebugLogger, setErrorLogger, setWarningLogger } from 'node-opcua-cli
  */
 export function silenceLibrary(): void {
   for (const setLogger of [setDebugLogger, setWarningLogger, setErrorLogger]) setLogger(() => {});
+  // One warning bypasses those: for each value, in each scan, whose status is a vendor's own.
+  const { warn } = console;
+  console.warn = (...parts) => {
+    if (!String(parts[0]).startsWith('expecting a known StatusCode')) warn(...parts);
+  };
 }

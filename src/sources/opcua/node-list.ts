@@ -5,17 +5,14 @@ import {
   ReadRequest,
   ReadResponse,
   ReadValueId,
-  type ReadValueIdOptions,
   StatusCodes,
   TimestampsToReturn,
 } from 'node-opcua-client';
 import type { BatchLimit } from './batch-limit.js';
 import type { Session } from './session.js';
 
-export function valueAt(nodeId: NodeId, index?: number): ReadValueId {
-  // The library makes a range from its text form, though its types do not say so.
-  const indexRange = index?.toString() as ReadValueIdOptions['indexRange'];
-  return new ReadValueId({ nodeId, attributeId: AttributeIds.Value, indexRange });
+export function valueAt(nodeId: NodeId): ReadValueId {
+  return new ReadValueId({ nodeId, attributeId: AttributeIds.Value });
 }
 
 /** Attributes that are read together, again and again. */

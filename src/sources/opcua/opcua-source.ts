@@ -3,7 +3,7 @@ import type { OpcuaSourceConfig } from '../../config/opcua-schema.js';
 import type { Scan, Source } from '../source.js';
 import { Connector, LogInRefused, type SourcePlace } from './connector.js';
 import { LATE, within } from './deadline.js';
-import { NoAnswer, OpcuaFault, toFault } from './fault.js';
+import { NoAnswer, type OpcuaFault, SourceClosed, toFault } from './fault.js';
 import { type OperationLimits, operationLimits, readStatus } from './server-status.js';
 import type { Session } from './session.js';
 import { TagReader } from './tag-reader.js';
@@ -16,7 +16,7 @@ const LOG_IN_PAUSE_MS = 60_000;
 
 export interface OpcuaContext extends SourcePlace {
   readonly log: Logger;
-  /** A clock that never steps, for the pauses between attempts to connect. */
+  /** A clock that never steps, for pauses between attempts and a subscription's silence. */
   readonly elapsedMs?: () => number;
 }
 
@@ -72,25 +72,25 @@ class OpcuaSource implements Source {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#disconnect();
     await this.#connector.close();
     await this.#attempt;
+    await this.#disconnect();
   }
 
   async #readOrFail(): Promise<Scan> {
-    if (this.#closed) return this.#failed(new OpcuaFault('The source is closed'));
+    if (this.#closed) return this.#failed(new SourceClosed());
     if (this.#outage && this.#elapsedMs() < this.#outage.retryAtMs)
       return this.#failed(this.#outage.fault);
     try {
       if (this.#session?.isBroken) await this.#disconnect();
       this.#reader ??= await this.#connect();
       const scan = await this.#reader.read();
-      if (this.#closed) throw new OpcuaFault('The source is closed');
+      if (this.#closed) throw new SourceClosed();
       this.#outage = undefined;
       this.#noValues = undefined;
       return scan;
     } catch (error) {
-      const fault = toFault(error, this.#config.url);
+      const fault = this.#closed ? new SourceClosed() : toFault(error, this.#config.url);
       const nowMs = this.#elapsedMs();
       const sinceMs = this.#outage?.sinceMs ?? nowMs;
       const pauseMs =
@@ -106,7 +106,7 @@ class OpcuaSource implements Source {
   async #connect(): Promise<TagReader> {
     const session = await this.#connector.openSession();
     this.#session = session;
-    const reader = await TagReader.open(session, this.#config, this.#limits);
+    const reader = await TagReader.open(session, this.#config, this.#limits, this.#elapsedMs);
     // Scans may be further apart than the server waits. The next one finds any failure.
     this.#keepAlive = setInterval(
       () => readStatus(session, this.#limits).catch(() => session.close()),

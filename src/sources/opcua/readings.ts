@@ -18,9 +18,11 @@ export class Readings {
   }
 
   /** An uncertain value is no value: people will act on what is made of it. */
-  take(slot: number, { statusCode, value: variant }: DataValue): void {
-    const reason = isGood(statusCode) ? this.#takeVariant(slot, variant) : statusName(statusCode);
-    if (reason !== undefined) this.quality.set(slot, reason);
+  take(slots: readonly number[], { statusCode, value: variant }: DataValue): void {
+    for (const slot of slots) {
+      const reason = isGood(statusCode) ? this.#takeVariant(slot, variant) : statusName(statusCode);
+      if (reason !== undefined) this.quality.set(slot, reason);
+    }
   }
 
   /** Returns the reason, where there is no value. */
@@ -29,12 +31,14 @@ export class Readings {
     if (held === null || held === undefined) return 'no value';
     if (arrayType === VariantArrayType.Scalar) {
       if (index !== undefined) return 'not an array';
+    } else if (arrayType === VariantArrayType.Matrix) {
+      return 'unsupported type';
     } else if (index === undefined) {
       return 'an array: set index';
-    } else if (held.length !== 1) {
-      return 'index not served';
+    } else if (index >= held.length) {
+      return 'index out of range';
     }
-    let value = plainValue(dataType, index === undefined ? held : held[0]);
+    let value = plainValue(dataType, index === undefined ? held : held[index]);
     if (value === undefined) return 'unsupported type';
     if (scale !== undefined || offset !== undefined) {
       if (typeof value === 'string' || typeof value === 'boolean') return 'not a number';

@@ -2,9 +2,9 @@ import {
   type BrowseNextRequest,
   type BrowseRequest,
   type ClientSession,
+  CloseSessionRequest,
   type CreateMonitoredItemsRequest,
   type CreateSubscriptionRequest,
-  type NodeId,
   type PublishRequest,
   type ReadRequest,
   RequestHeader,
@@ -13,7 +13,7 @@ import {
 import type { Channel } from './channel.js';
 import { isGood, OpcuaFault, statusName } from './fault.js';
 
-const CLOSE_WAIT_MS = 1000;
+export const CLOSE_WAIT_MS = 1000;
 
 /** All that is ever asked within a session. None of it changes anything in the plant. */
 type ReadOnlyRequest =
@@ -62,8 +62,7 @@ export class Session {
     responseType: new () => Response,
     limitMs = this.link.timeoutMs,
   ): Promise<Response> {
-    const authenticationToken = this.#session.authenticationToken as NodeId;
-    request.requestHeader = new RequestHeader({ authenticationToken, timestamp: new Date() });
+    request.requestHeader = headerFor(this.#session);
     const response = await this.#channel.transact(request, limitMs);
     if (!(response instanceof responseType)) {
       throw new OpcuaFault(`${this.link.url} sent a reply of the wrong kind`);
@@ -81,7 +80,24 @@ export class Session {
 
   async #close(): Promise<void> {
     const waitMs = Math.min(this.link.timeoutMs, CLOSE_WAIT_MS);
-    await this.#channel.call(waitMs, () => this.#session.close(true)).catch(this.#onAbandoned);
+    await endSession(this.#channel, this.#session, waitMs).catch(this.#onAbandoned);
     await this.#channel.close();
   }
+}
+
+/** The library's `close` hides a failure, and leaves a session that cannot be tried again. */
+export async function endSession(
+  channel: Channel,
+  session: ClientSession,
+  limitMs: number,
+): Promise<void> {
+  const requestHeader = headerFor(session);
+  await channel.transact(
+    new CloseSessionRequest({ requestHeader, deleteSubscriptions: true }),
+    limitMs,
+  );
+}
+
+function headerFor({ authenticationToken }: ClientSession): RequestHeader {
+  return new RequestHeader({ authenticationToken, timestamp: new Date() });
 }

@@ -29,17 +29,24 @@ const LAST_SEQUENCE_NUMBER = 0xffff_ffff;
  */
 export class Subscription {
   readonly #session: Session;
+  readonly #elapsedMs: () => number;
   readonly #id: number;
   readonly #publishingMs: number;
   readonly #silenceLimitMs: number;
   readonly #latest: (DataValue | undefined)[];
   readonly #watched: boolean[];
   #nextSequenceNumber = 1;
-  #caughtUpAtMs = performance.now();
+  #caughtUpAtMs = 0;
   #fault: unknown;
 
-  private constructor(session: Session, created: CreateSubscriptionResponse, count: number) {
+  private constructor(
+    session: Session,
+    created: CreateSubscriptionResponse,
+    count: number,
+    elapsedMs: () => number,
+  ) {
     this.#session = session;
+    this.#elapsedMs = elapsedMs;
     this.#id = created.subscriptionId;
     this.#publishingMs = created.revisedPublishingInterval;
     this.#silenceLimitMs =
@@ -53,6 +60,7 @@ export class Subscription {
     nodes: readonly ReadValueId[],
     everyMs: number,
     limit: BatchLimit,
+    elapsedMs: () => number,
   ): Promise<Subscription> {
     const publishingMs = Math.min(everyMs, PROOF_INTERVAL_MS);
     const request = new CreateSubscriptionRequest({
@@ -69,7 +77,7 @@ export class Subscription {
           ? new OpcuaFault(`${fault.message} to a subscription. Set mode: poll`)
           : fault;
       });
-    const subscription = new Subscription(session, created, nodes.length);
+    const subscription = new Subscription(session, created, nodes.length, elapsedMs);
     await subscription.#watch(nodes, everyMs, limit);
     subscription.#listen().catch((fault: unknown) => {
       subscription.#fault = fault;
@@ -80,7 +88,7 @@ export class Subscription {
   /** By node, its good value, or undefined where it has to be read. Throws once in doubt. */
   latest(): readonly (DataValue | undefined)[] {
     if (this.#fault) throw this.#fault;
-    if (performance.now() - this.#caughtUpAtMs > this.#silenceLimitMs) {
+    if (this.#elapsedMs() - this.#caughtUpAtMs > this.#silenceLimitMs) {
       throw this.#broken('has gone silent or fallen behind');
     }
     return this.#latest;
@@ -114,7 +122,7 @@ export class Subscription {
 
   /** Ends only by a fault, which closing the session also brings. */
   async #listen(): Promise<never> {
-    this.#caughtUpAtMs = performance.now();
+    this.#caughtUpAtMs = this.#elapsedMs();
     let received: number[] = [];
     for (;;) {
       const request = new PublishRequest({
@@ -125,7 +133,7 @@ export class Subscription {
       });
       const response = await this.#session.request(request, PublishResponse, LIBRARY_TIMEOUT_MS);
       received = this.#take(response);
-      if (!response.moreNotifications) this.#caughtUpAtMs = performance.now();
+      if (!response.moreNotifications) this.#caughtUpAtMs = this.#elapsedMs();
     }
   }
 

@@ -17,8 +17,8 @@ export class TagReader {
   /** The index that each configured namespace URI had when the nodes were worked out. */
   readonly #namespaceIndexes = new Map<string, number>();
   readonly #nodes: ReadValueId[] = [];
-  /** By node, the position of its tag. */
-  readonly #slots: number[] = [];
+  /** By node, its tags. An array is read whole and once: not every server serves a part. */
+  readonly #slots: number[][] = [];
   readonly #unresolvedSlots: number[] = [];
   readonly #all: NodeList;
   #subscription: Subscription | undefined;
@@ -32,12 +32,19 @@ export class TagReader {
     this.#session = session;
     this.#config = config;
     this.#limits = limits;
-    for (const [slot, { node, index }] of config.tags.entries()) {
-      if (typeof node.namespace === 'string')
+    const slotsByAddress = new Map<string, number[]>();
+    for (const [slot, { node, address }] of config.tags.entries()) {
+      if (typeof node.namespace === 'string') {
         this.#namespaceIndexes.set(node.namespace, namespaces.indexOf(node.namespace));
+      }
       const nodeId = resolveAddress(node, namespaces);
-      if (nodeId) this.#nodes.push(valueAt(nodeId, index));
-      (nodeId ? this.#slots : this.#unresolvedSlots).push(slot);
+      const shared = nodeId ? slotsByAddress.get(address) : this.#unresolvedSlots;
+      shared?.push(slot);
+      if (shared || !nodeId) continue;
+      const slots = [slot];
+      slotsByAddress.set(address, slots);
+      this.#slots.push(slots);
+      this.#nodes.push(valueAt(nodeId));
     }
     this.#all = new NodeList(this.#nodes, limits.read);
   }
@@ -46,6 +53,7 @@ export class TagReader {
     session: Session,
     config: OpcuaSourceConfig,
     limits: OperationLimits,
+    elapsedMs: () => number,
   ): Promise<TagReader> {
     await obeyDeclaredLimits(session, limits);
     const { namespaces } = await readStatus(session, limits);
@@ -56,6 +64,7 @@ export class TagReader {
         reader.#nodes,
         config.everyMs,
         limits.monitor,
+        elapsedMs,
       );
     }
     return reader;

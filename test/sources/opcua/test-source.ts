@@ -28,9 +28,9 @@ export const urlOf = (port) => `opc.tcp://127.0.0.1:${port}`;
 export const tagsNamed = (...names) =>
   Object.fromEntries(names.map((name) => [name, { address: `nsu=urn:plant;s=${name}` }]));
 
-/** A source that is closed after the test. Its clock runs fast, so that it never pauses. */
+/** A source that is closed after the test. Its clock skips the pause that follows a fault. */
 export function openSource(port, written, context = {}) {
-  let elapsedMs = 0;
+  let skippedMs = 0;
   const config = opcuaSourceSchema.parse({
     url: urlOf(port),
     timeout: '20s',
@@ -40,11 +40,18 @@ export function openSource(port, written, context = {}) {
   const source = createOpcuaSource(config, {
     ...place,
     log: pino({ level: 'silent' }),
-    elapsedMs: () => (elapsedMs += 100_000),
+    elapsedMs: () => performance.now() + skippedMs,
     ...context,
   });
   onTestFinished(() => source.close());
-  return source;
+  return {
+    close: () => source.close(),
+    async scan() {
+      const scan = await source.scan();
+      if (scan.fault) skippedMs += 60_000;
+      return scan;
+    },
+  };
 }
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
