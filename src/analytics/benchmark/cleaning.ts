@@ -66,7 +66,7 @@ function limitsHeld({ table, limits }: BenchmarkHistory, rows: Uint32Array): Uin
   return held;
 }
 
-function keepRows(rows: Uint32Array, keeps: (row: number) => boolean): Uint32Array {
+export function keepRows(rows: Uint32Array, keeps: (row: number) => boolean): Uint32Array {
   const kept = new Uint32Array(rows.length);
   let count = 0;
   for (let at = 0; at < rows.length; at++) if (keeps(rows[at])) kept[count++] = rows[at];

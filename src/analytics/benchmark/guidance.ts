@@ -38,7 +38,41 @@ export interface Reference {
   readonly objective: ObjectiveGuidance;
   readonly levers: Readonly<Record<string, LeverGuidance>>;
   readonly watch?: Readonly<Record<string, WatchGuidance>>;
+  /** What stands between this and advice. */
+  readonly missing: string;
   readonly text: string;
 }
 
-export type Guidance = NoGuidance | Reference;
+export interface AdvisedLever extends LeverGuidance {
+  readonly actual: number;
+  /** Its part of the saving, from 0 to 1. */
+  readonly share: number;
+  /** Where it is headed, when `target` is only the largest step that way. */
+  readonly goal?: number;
+  readonly setpoint?: string;
+}
+
+/** `low` to `high` is a 90 % interval. */
+export interface Estimate {
+  readonly expected: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+export interface Saving extends Estimate {
+  readonly perHour?: Estimate & { readonly currency?: string };
+}
+
+export interface Advice {
+  readonly status: 'advice';
+  readonly condition: Condition;
+  readonly objective: ObjectiveGuidance;
+  readonly levers: Readonly<Record<string, AdvisedLever>>;
+  readonly watch?: Readonly<Record<string, WatchGuidance>>;
+  readonly saving: Saving;
+  /** No move is worth making. */
+  readonly onTarget: boolean;
+  readonly text: string;
+}
+
+export type Guidance = NoGuidance | Reference | Advice;

@@ -1,4 +1,7 @@
 import type { SlotOf } from '../table.js';
+import { Adviser } from './advice/adviser.js';
+import type { ValueOfTag } from './advice/space.js';
+import type { UpkeepState } from './advice/upkeep.js';
 import { type Condition, ConditionTracker, conditionText } from './conditions.js';
 import type { Guidance, NoGuidance, NoGuidanceReason, Reference } from './guidance.js';
 import type { BenchmarkModel, ConditionBenchmark } from './model.js';
@@ -20,6 +23,9 @@ export interface PlantState {
   readonly steady: boolean | null;
 }
 
+/** What a guide has found of how its model's advice holds up. It is plain JSON. */
+export type GuideState = UpkeepState;
+
 /** Turns each frame into guidance. */
 export class Guide {
   readonly #context: GuideContext;
@@ -30,11 +36,14 @@ export class Guide {
   readonly #objective: TagDisplay;
   readonly #levers: readonly TagDisplay[];
   readonly #watch: readonly TagDisplay[];
+  readonly #adviser: Adviser | undefined;
 
+  /** `saved` is an earlier `state`. One from another model is ignored. */
   constructor(
     settings: BenchmarkSettings,
     model: BenchmarkModel | undefined,
     context: GuideContext,
+    saved?: GuideState,
   ) {
     const display = (tag: string) => new TagDisplay(tag, model, context.unitOf);
     this.#context = context;
@@ -45,6 +54,20 @@ export class Guide {
     this.#objective = display(settings.objective);
     this.#levers = settings.levers.map(({ tag }) => display(tag));
     this.#watch = settings.watch.map(display);
+    if (model?.surface && model.advice && context.mayAdvise) {
+      const { surface, advice } = model;
+      this.#adviser = new Adviser({ settings, surface, advice, display, ...context }, saved);
+    }
+  }
+
+  /** To keep over a restart, so that withdrawn advice stays withdrawn. */
+  get state(): GuideState | undefined {
+    return this.#adviser?.upkeep.state;
+  }
+
+  /** Whether advice is withdrawn because it stopped holding. */
+  get withdrawn(): boolean {
+    return this.#adviser?.upkeep.withdrawn ?? false;
   }
 
   /** The condition of the last frame, or null if one of its tags had no value. */
@@ -52,9 +75,10 @@ export class Guide {
     return this.#tracker.condition;
   }
 
-  step(_timeMs: number, values: Float64Array, { running, steady }: PlantState): Guidance {
+  step(timeMs: number, values: Float64Array, { running, steady }: PlantState): Guidance {
     this.#tracker.step(values);
     const valueOfTag = (tag: string): number => values[this.#context.slotOf(tag)];
+    this.#adviser?.watchMoves(timeMs, valueOfTag);
     if (running === false) return this.#none('stopped', 'The plant is stopped');
     if (!this.#model) return this.#none('no model', 'No benchmark has been trained yet');
     const idle = this.#model.stoppedBelow.find(([tag, floor]) => valueOfTag(tag) < floor);
@@ -70,17 +94,39 @@ export class Guide {
       const text = `Too little history at ${conditionText(condition)}`;
       return this.#none('no history for this condition', text);
     }
-    return this.#reference(condition, benchmark, valueOfTag);
+    const outcome = this.#adviser?.advise(timeMs, valueOfTag) ?? {
+      missing:
+        this.#model.evidence.missing ??
+        'Advice is ready, and waits for an engineer to approve the model',
+    };
+    if ('reason' in outcome) return this.#none(outcome.reason, outcome.text);
+    if ('missing' in outcome)
+      return this.#reference(condition, benchmark, valueOfTag, outcome.missing);
+    const { objective, levers, saving, onTarget, text } = outcome;
+    const watch = this.#watched(benchmark, valueOfTag);
+    return { status: 'advice', condition, objective, levers, watch, saving, onTarget, text };
   }
 
   #none(reason: NoGuidanceReason, text: string): NoGuidance {
     return { status: 'none', reason, condition: this.condition, text };
   }
 
+  #watched(benchmark: ConditionBenchmark, valueOfTag: ValueOfTag): Reference['watch'] {
+    const watch = this.#watch.flatMap((watched, at) => {
+      const held = benchmark.watch[at];
+      if (!held) return [];
+      const actual = watched.roundOrNull(valueOfTag(watched.tag));
+      const shown = { actual, benchmark: watched.round(held.centre), unit: watched.unit };
+      return [[watched.tag, shown] as const];
+    });
+    return watch.length > 0 ? Object.fromEntries(watch) : undefined;
+  }
+
   #reference(
     condition: Condition,
     benchmark: ConditionBenchmark,
-    valueOfTag: (tag: string) => number,
+    valueOfTag: ValueOfTag,
+    missing: string,
   ): Reference {
     const objective = this.#objective;
     const best = benchmark.clusters[0].objective;
@@ -96,13 +142,6 @@ export class Guide {
       };
       return [[lever.tag, shown] as const];
     });
-    const watch = this.#watch.flatMap((watched, at) => {
-      const held = benchmark.watch[at];
-      if (!held) return [];
-      const actual = watched.roundOrNull(valueOfTag(watched.tag));
-      const shown = { actual, benchmark: watched.round(held.centre), unit: watched.unit };
-      return [[watched.tag, shown] as const];
-    });
     return {
       status: 'reference',
       condition,
@@ -113,7 +152,8 @@ export class Guide {
         benchmark: objective.round(best),
       },
       levers: Object.fromEntries(levers),
-      watch: watch.length > 0 ? Object.fromEntries(watch) : undefined,
+      watch: this.#watched(benchmark, valueOfTag),
+      missing,
       text: `Best seen in this condition: ${objective.tag} ${objective.text(best)}. For reference only`,
     };
   }

@@ -1,5 +1,6 @@
 // What training stores. It is plain JSON, so it holds no NaN, Map or typed array.
 import type { Stability } from '../../numerics/cluster-stability.js';
+import type { AdviceModel, Evidence, Response, Space } from './advice/model.js';
 
 export interface BenchmarkModel {
   readonly fromMs: number;
@@ -10,7 +11,17 @@ export interface BenchmarkModel {
   /** How many decimals of each tag are worth showing. */
   readonly decimals: readonly (readonly [tag: string, decimals: number])[];
   readonly conditions: readonly ConditionBenchmark[];
+  /** How the objective answers conditions and levers. It takes some days of history. */
+  readonly surface?: Surface;
+  /** Only where the evidence bears it out. */
+  readonly advice?: AdviceModel;
+  readonly evidence: Evidence;
   readonly warnings: readonly string[];
+}
+
+export interface Surface {
+  readonly space: Space;
+  readonly objective: Response;
 }
 
 /** What became of the frames of history. */

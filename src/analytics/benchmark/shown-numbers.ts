@@ -18,6 +18,19 @@ export class TagDisplay {
     return Math.round(value * this.#factor) / this.#factor + 0;
   }
 
+  /** Rounds so as to end no farther from `anchor`. */
+  roundTowards(value: number, anchor: number): number {
+    const scaled = value * this.#factor;
+    return (
+      (value > anchor ? Math.floor(scaled + 1e-6) : Math.ceil(scaled - 1e-6)) / this.#factor + 0
+    );
+  }
+
+  /** With one more decimal, for a small difference between two values. */
+  roundFinely(value: number): number {
+    return Math.round(value * this.#factor * 10) / (this.#factor * 10) + 0;
+  }
+
   roundOrNull(value: number): number | null {
     return Number.isFinite(value) ? this.round(value) : null;
   }
@@ -33,6 +46,10 @@ export class TagDisplay {
   get heading(): string {
     return this.unit ? `${this.tag} (${this.unit})` : this.tag;
   }
+}
+
+export function significant(value: number, digits: number): number {
+  return Number(value.toPrecision(digits)) + 0;
 }
 
 export function counted(count: number, noun: string): string {

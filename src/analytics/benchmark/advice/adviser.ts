@@ -1,0 +1,235 @@
+import { changeDeviation, splitChange } from '../../../numerics/curve.js';
+import { sum } from '../../../numerics/summary-statistics.js';
+import type { Advice, Estimate, NoGuidance, Saving } from '../guidance.js';
+import type { Surface } from '../model.js';
+import { type BenchmarkSettings, costSign, type Limit } from '../settings.js';
+import { significant, type TagDisplay } from '../shown-numbers.js';
+import { Aim, type MovedLever } from './aim.js';
+import { LimitGuard } from './limit-guard.js';
+import type { AdviceModel } from './model.js';
+import { Settling } from './settling.js';
+import { offsetVariable, Position, type ValueOfTag } from './space.js';
+import { Upkeep, type UpkeepState } from './upkeep.js';
+import { adviceText, isInBand, type Move } from './wording.js';
+
+export interface AdviserParts {
+  readonly settings: BenchmarkSettings;
+  readonly surface: Surface;
+  readonly advice: AdviceModel;
+  readonly limits: readonly Limit[];
+  readonly sampleMs: number;
+  readonly display: (tag: string) => TagDisplay;
+}
+
+/** Advice; or why there is only a reference; or why there is nothing. */
+export type Outcome =
+  | Pick<Advice, 'objective' | 'levers' | 'saving' | 'onTarget' | 'text'>
+  | { readonly missing: string }
+  | Pick<NoGuidance, 'reason' | 'text'>;
+
+const NINETY_PERCENT = 1.645;
+/** The share of a saving that is in doubt because no curve has exactly the plant's shape. */
+const SHAPE_DOUBT = 0.02;
+/** Shares of the typical saving: under the first the plant is on target, and stays so to the second. */
+const ON_TARGET = { enter: 0.06, leave: 0.12 };
+/** How far past all of history a context tag may be, in its range, and a lever, in its spread. */
+const FAR_PAST = { input: 0.5, lever: 3 };
+
+/** Gives a model's advice for frames that are steady, and in a condition that it knows. */
+export class Adviser {
+  readonly upkeep: Upkeep;
+  readonly #parts: AdviserParts;
+  readonly #objective: TagDisplay;
+  readonly #levers: readonly MovedLever[];
+  readonly #settling: readonly { tag: string; watch: Settling }[];
+  readonly #needed: readonly string[];
+  readonly #guard: LimitGuard;
+  readonly #aim: Aim;
+  readonly #now: Position;
+  readonly #actuals: Float64Array;
+  readonly #changes: Float64Array;
+  #unsettled: string | undefined;
+  #onTarget = false;
+
+  constructor(parts: AdviserParts, saved?: UpkeepState) {
+    const { settings, surface, advice, limits, sampleMs, display } = parts;
+    const { space } = surface;
+    const written = (tag: string) => settings.levers.find((lever) => lever.tag === tag);
+    this.#parts = parts;
+    this.#objective = display(settings.objective);
+    this.#levers = advice.targets.map((target) => {
+      const { tag, held } = space.levers[target.lever];
+      return { ...written(tag), ...target, tag, held, display: display(tag) };
+    });
+    this.#settling = space.levers.flatMap((lever) => {
+      const settleMs = written(lever.tag)?.settleMs;
+      return settleMs === undefined
+        ? []
+        : [{ tag: lever.tag, watch: new Settling(settleMs, lever) }];
+    });
+    const moved = this.#levers.map(({ tag }) => tag);
+    this.#guard = new LimitGuard(limits, advice.limitResponses, moved, sampleMs);
+    this.#needed = [...this.#guard.tags, ...moved, ...space.smooth.map(({ tag }) => tag)];
+    this.#aim = new Aim(space, this.#levers, this.#guard);
+    this.#now = new Position(space);
+    this.#actuals = new Float64Array(moved.length);
+    this.#changes = this.#now.variables.slice();
+    this.upkeep = new Upkeep(surface, advice, costSign(settings), sampleMs, saved);
+  }
+
+  /** Is given every frame, steady or not. */
+  watchMoves(timeMs: number, valueOfTag: ValueOfTag): void {
+    this.#unsettled = undefined;
+    for (const { tag, watch } of this.#settling)
+      if (watch.step(timeMs, valueOfTag(tag))) this.#unsettled = tag;
+  }
+
+  advise(timeMs: number, valueOfTag: ValueOfTag): Outcome {
+    const bad = this.#needed.find((tag) => !Number.isFinite(valueOfTag(tag)));
+    if (bad !== undefined) return { reason: 'bad data', text: `No value for ${bad}` };
+    if (this.#unsettled !== undefined) {
+      return { reason: 'unsteady', text: `Waiting for the move of ${this.#unsettled} to settle` };
+    }
+    const unfamiliar = this.#read(valueOfTag);
+    if (unfamiliar !== undefined)
+      return { missing: `Advice needs history with ${unfamiliar} near its present value` };
+    this.upkeep.observe(timeMs, valueOfTag(this.#objective.tag), this.#now.variables);
+    if (this.upkeep.withdrawn) {
+      return {
+        missing:
+          'Advice is withdrawn: on recent days the plant has not answered the levers as it did',
+      };
+    }
+    const broken = this.#guard.observe(timeMs, valueOfTag, this.#now.variables)?.text;
+    if (!this.#aim.take(this.#now, this.#actuals)) {
+      return { missing: 'No move that history supports is sure to keep within the limits' };
+    }
+    return this.#weigh(valueOfTag, broken);
+  }
+
+  /** Returns a tag whose value is unlike any in history. */
+  #read(valueOfTag: ValueOfTag): string | undefined {
+    const { space } = this.#parts.surface;
+    for (const { tag, low, high } of space.smooth) {
+      if (Math.abs(valueOfTag(tag) - (low + high) / 2) > (0.5 + FAR_PAST.input) * (high - low))
+        return tag;
+    }
+    for (const { tag, levels } of space.discrete) if (!levels.includes(valueOfTag(tag))) return tag;
+    this.#now.readInputs(valueOfTag);
+    // A limit cannot be forecast from where the curves do not reach.
+    const farthest = this.#guard.hasForecasts ? FAR_PAST.lever / 6 : FAR_PAST.lever;
+    for (let lever = 0; lever < space.levers.length; lever++) {
+      const { tag } = space.levers[lever];
+      const value = Number.isFinite(valueOfTag(tag))
+        ? valueOfTag(tag)
+        : this.#now.valueAt(lever, 0);
+      if (
+        this.#now.setLever(lever, value) > farthest &&
+        this.#levers.some((moved) => moved.lever === lever)
+      )
+        return tag;
+    }
+    for (let at = 0; at < this.#levers.length; at++)
+      this.#actuals[at] = valueOfTag(this.#levers[at].tag);
+    return undefined;
+  }
+
+  #weigh(valueOfTag: ValueOfTag, broken: string | undefined): Outcome {
+    const { settings, surface, advice } = this.#parts;
+    const { trust, typicalSaving, savingNoise } = advice;
+    const { effect } = surface.objective;
+    const sign = costSign(settings);
+    splitChange(effect, this.#aim.variables, this.#now.variables, this.#changes.fill(0));
+    const gain = sign * trust * sum(this.#changes);
+    if (gain < -(ON_TARGET.leave * typicalSaving + 3 * savingNoise)) {
+      const missing = 'The present settings already do better than any that could be advised';
+      return {
+        missing:
+          broken === undefined
+            ? missing
+            : `The limit ${broken} is broken, and restoring it saves nothing`,
+      };
+    }
+    const doubt = changeDeviation(effect, this.#now.variables, this.#aim.variables);
+    const error = Math.sqrt(
+      advice.excessVariance * doubt ** 2 +
+        savingNoise ** 2 +
+        (SHAPE_DOUBT ** 2 + (1 - trust) ** 2) * gain ** 2,
+    );
+    const expected = Math.max(0, gain);
+    const estimate = {
+      expected,
+      low: gain - NINETY_PERCENT * error,
+      high: Math.max(expected, gain + NINETY_PERCENT * error),
+    };
+    const moves = this.#moves(sign);
+    const isSmall =
+      expected < NINETY_PERCENT * doubt ||
+      expected <= typicalSaving * (this.#onTarget ? ON_TARGET.leave : ON_TARGET.enter);
+    const isStepped = moves.some(({ shown }) => shown.goal !== undefined);
+    this.#onTarget =
+      broken === undefined &&
+      (isStepped ? expected === 0 : isSmall || moves.every(({ shown }) => isInBand(shown)));
+    const objective = this.#objective;
+    const saving = this.#shownSaving(estimate, valueOfTag);
+    const actual = valueOfTag(objective.tag);
+    return {
+      objective: {
+        tag: objective.tag,
+        unit: objective.unit,
+        actual: objective.round(actual),
+        benchmark: objective.round(actual - sign * expected),
+      },
+      levers: Object.fromEntries(moves.map(({ display, shown }) => [display.tag, shown])),
+      saving,
+      onTarget: this.#onTarget,
+      text: this.#onTarget
+        ? 'On target: hold the present settings'
+        : adviceText(moves, saving, objective, sign, broken),
+    };
+  }
+
+  #moves(sign: number): Move[] {
+    const { space } = this.#parts.surface;
+    const { targets, goals } = this.#aim;
+    const gains = this.#levers.map(({ lever }) =>
+      Math.max(0, sign * this.#changes[offsetVariable(space, lever)]),
+    );
+    const total = sum(gains) || 1;
+    return this.#levers.map(({ display, setpoint }, at) => ({
+      display,
+      shown: {
+        actual: display.round(this.#actuals[at]),
+        target: targets[at],
+        low: this.#aim.edge(at, 0),
+        high: this.#aim.edge(at, 1),
+        unit: display.unit,
+        share: Math.round((100 * gains[at]) / total) / 100,
+        goal: goals[at] === targets[at] ? undefined : goals[at],
+        setpoint,
+      },
+    }));
+  }
+
+  #shownSaving({ expected, low, high }: Estimate, valueOfTag: ValueOfTag): Saving {
+    const objective = this.#objective;
+    const saving = {
+      expected: objective.roundFinely(expected),
+      low: objective.roundFinely(low),
+      high: objective.roundFinely(high),
+    };
+    const { price } = this.#parts.settings;
+    const rate = price && price.perHour * (price.times === undefined ? 1 : valueOfTag(price.times));
+    if (!(rate !== undefined && rate >= 0)) return saving;
+    const money = (amount: number): number => significant(rate * amount, 3);
+    return {
+      ...saving,
+      perHour: {
+        expected: money(expected),
+        low: money(low),
+        high: money(high),
+        currency: price?.currency,
+      },
+    };
+  }
+}
