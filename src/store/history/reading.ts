@@ -1,0 +1,174 @@
+import type { Frame, FrameLayout } from '../../asset/frame.js';
+import type { Database } from '../database.js';
+import { filledMask } from './block.js';
+import { mergeSegments, type Segment } from './merge.js';
+import { blocksOfArrivals, RecentIndex, readRecent } from './recent.js';
+import { type BlockHeader, LAST_IMPORT, LIVE, readBlock, SELECT_BLOCKS } from './schema.js';
+import { columnsFor, type StoredShape, seriesOf, storedShapes } from './shapes.js';
+
+// Every function here must be called inside a transaction, so that it sees one snapshot.
+
+/** Both ends are included. */
+export interface TimeRange {
+  readonly fromMs?: number;
+  readonly toMs?: number;
+}
+
+export interface HistorySummary {
+  /** Exact, unless stretches overlap: then an upper bound. */
+  readonly frameCount: number;
+  readonly firstMs?: number;
+  readonly lastMs?: number;
+  /** The inputs that have no stored value. */
+  readonly withoutHistory: readonly string[];
+  /** Those of them whose values may be stored under another `sample`, `from` or `aggregate`. */
+  readonly storedOtherwise: readonly StoredOtherwise[];
+}
+
+export interface StoredOtherwise {
+  readonly name: string;
+  readonly sampleMs: number;
+  readonly from: string;
+  readonly aggregate: string;
+}
+
+interface Stretch extends Segment {
+  readonly shape: StoredShape;
+  readonly origin: number;
+  readonly lastMs: number;
+  readonly frames: number;
+  readonly filled: string;
+}
+
+export function readFrames(
+  database: Database,
+  layout: FrameLayout,
+  range: TimeRange,
+): Iterable<Frame> {
+  const shapes = storedShapes(database, 'asset', layout.name);
+  const recent = new RecentIndex(
+    database,
+    shapes.map((shape) => shape.id),
+  );
+  const stretches = stretchesOf(database, recent, layout, range).filter(isReadable);
+  return mergeSegments(stretches, layout.inputs.length, range.fromMs, range.toMs);
+}
+
+export function readLastValue(
+  database: Database,
+  recent: RecentIndex,
+  layout: FrameLayout,
+  slot: number,
+): number | string | undefined {
+  const stretches = stretchesOf(database, recent, {
+    ...layout,
+    inputs: [layout.inputs[slot]],
+  }).filter(({ filled, columns }) => filled[columns[0]] === '1');
+  // The stretch that starts last has a value, so nothing before its start can be the last.
+  const fromMs = stretches.reduce((latest, { firstMs }) => Math.max(latest, firstMs), -Infinity);
+  const candidates = stretches.filter(({ lastMs }) => lastMs >= fromMs);
+  let last: number | string | undefined;
+  for (const { values, texts } of mergeSegments(candidates, 1, fromMs)) {
+    last = Number.isNaN(values[0]) ? (texts?.get(0) ?? last) : values[0];
+  }
+  return last;
+}
+
+export function readSummary(
+  database: Database,
+  recent: RecentIndex,
+  layout: FrameLayout,
+): HistorySummary {
+  const all = stretchesOf(database, recent, layout);
+  const readable = all.filter(isReadable).sort((a, b) => a.firstMs - b.firstMs);
+  const stored = new Map<string, Omit<StoredOtherwise, 'name'>>();
+  const distinct = new Map(
+    all.map((stretch) => [`${stretch.shape.id} ${stretch.filled}`, stretch]),
+  );
+  for (const { shape, filled } of distinct.values()) {
+    for (const series of shape.series.filter((_, column) => filled[column] === '1')) {
+      const [aggregate] = series.split(':', 1);
+      const from = series.slice(aggregate.length + 1);
+      stored.set(`${shape.sampleMs} ${series}`, { sampleMs: shape.sampleMs, from, aggregate });
+    }
+  }
+  const without = layout.inputs.filter(
+    (input) => !stored.has(`${layout.sampleMs} ${seriesOf(input)}`),
+  );
+  const storedList = [...stored.values()];
+  const inUse = new Set(layout.inputs.map((input) => input.from));
+  // Names are not stored, so a changed `from` shows only as a series that no input reads.
+  const orphans = storedList.filter(({ from }) => !inUse.has(from));
+  return {
+    ...extentOf(readable, layout.sampleMs),
+    withoutHistory: without.map((input) => input.name),
+    storedOtherwise: without.flatMap(({ name, from }) => {
+      const other =
+        storedList.find((series) => series.from === from) ??
+        orphans.find((series) => series.from === name) ??
+        (without.length === 1 && orphans.length === 1 ? orphans[0] : undefined);
+      return other ? [{ name, ...other }] : [];
+    }),
+  };
+}
+
+const isReadable = ({ columns }: Stretch): boolean => columns.some((column) => column >= 0);
+
+function extentOf(
+  byStart: readonly Stretch[],
+  sampleMs: number,
+): Pick<HistorySummary, 'frameCount' | 'firstMs' | 'lastMs'> {
+  const groups: { firstMs: number; lastMs: number; frames: number }[] = [];
+  for (const { firstMs, lastMs, frames } of byStart) {
+    const group = groups.at(-1);
+    if (group && firstMs <= group.lastMs) {
+      group.lastMs = Math.max(group.lastMs, lastMs);
+      group.frames += frames;
+    } else groups.push({ firstMs, lastMs, frames });
+  }
+  const frameCount = groups.reduce(
+    (sum, { firstMs, lastMs, frames }) =>
+      sum + Math.min(frames, Math.ceil((lastMs - firstMs) / sampleMs) + 1),
+    0,
+  );
+  return { frameCount, firstMs: groups[0]?.firstMs, lastMs: groups.at(-1)?.lastMs };
+}
+
+/** All that is stored for the asset, the one that wins a merge last. */
+function stretchesOf(
+  database: Database,
+  recent: RecentIndex,
+  layout: FrameLayout,
+  { fromMs = -Number.MAX_VALUE, toMs = Number.MAX_VALUE }: TimeRange = {},
+): Stretch[] {
+  const selectBlocks = database.prepare<[number, number, number], BlockHeader>(
+    `${SELECT_BLOCKS} INDEXED BY blocks_by_shape WHERE shape = ? AND first_ms <= ? AND last_ms >= ?
+     AND origin BETWEEN ${LIVE} AND ${LAST_IMPORT}`,
+  );
+  recent.refresh();
+  return storedShapes(database, 'asset', layout.name)
+    .flatMap((shape): (Stretch & { id: number })[] => {
+      const columns = columnsFor(layout, shape);
+      const wanted = new Set(columns);
+      const compacted = selectBlocks.all(shape.id, toMs, fromMs).map((header) => ({
+        ...header,
+        shape,
+        columns,
+        load: () => readBlock(database, header, wanted),
+      }));
+      const arrivals = readRecent(database, shape, recent.forget(shape));
+      const uncompacted = blocksOfArrivals(arrivals, shape).map((block) => ({
+        id: Number.MAX_SAFE_INTEGER,
+        shape,
+        columns,
+        origin: LIVE,
+        firstMs: block.timesMs[0],
+        lastMs: block.timesMs[block.timesMs.length - 1],
+        frames: block.timesMs.length,
+        filled: filledMask(block),
+        load: () => block,
+      }));
+      return [...compacted, ...uncompacted];
+    })
+    .sort((a, b) => a.origin - b.origin || a.id - b.id);
+}
