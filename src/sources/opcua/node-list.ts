@@ -1,3 +1,4 @@
+import { BinaryStream, type OutputBinaryStream } from 'node-opcua-binary-stream';
 import {
   AttributeIds,
   type DataValue,
@@ -19,6 +20,8 @@ export function valueAt(nodeId: NodeId): ReadValueId {
 export class NodeList {
   readonly #nodes: readonly ReadValueId[];
   readonly #limit: BatchLimit;
+  /** By the position of their first node. */
+  readonly #requests = new Map<number, RepeatedRead>();
 
   constructor(nodes: readonly ReadValueId[], limit: BatchLimit) {
     this.#nodes = nodes;
@@ -36,9 +39,36 @@ export class NodeList {
   }
 
   #request(start: number, end: number): ReadRequest {
-    // Readings are dated by the gateway, and the server's times cost more to decode than values.
-    const request = new ReadRequest({ maxAge: 0, timestampsToReturn: TimestampsToReturn.Neither });
-    request.nodesToRead = this.#nodes.slice(start, end);
+    let request = this.#requests.get(start);
+    if (request?.nodeCount !== end - start) {
+      request = new RepeatedRead(this.#nodes.slice(start, end));
+      this.#requests.set(start, request);
+    }
     return request;
+  }
+}
+
+/** Encodes all but its header once: encoding the node ids cost more than all else in a scan. */
+class RepeatedRead extends ReadRequest {
+  readonly nodeCount: number;
+  readonly #body: ArrayBuffer;
+
+  constructor(nodes: ReadValueId[]) {
+    // Readings are dated by the gateway, and the server's times cost more to decode than values.
+    const options = { maxAge: 0, timestampsToReturn: TimestampsToReturn.Neither };
+    super(options);
+    this.nodeCount = nodes.length;
+    const whole = new ReadRequest(options);
+    whole.nodesToRead = nodes;
+    const stream = new BinaryStream(whole.binaryStoreSize());
+    whole.encode(stream);
+    this.#body = new Uint8Array(
+      stream.buffer.subarray(whole.requestHeader.binaryStoreSize()),
+    ).buffer;
+  }
+
+  override encode(stream: OutputBinaryStream): void {
+    this.requestHeader.encode(stream);
+    stream.writeArrayBuffer(this.#body, 0, this.#body.byteLength);
   }
 }
