@@ -19,12 +19,15 @@ export const HIERARCHY_DEFAULTS: HierarchyOptions = {
   maxEdgeAge: 50,
   growEvery: 100,
   errorDecay: 0.995,
-  minImprovement: 0.1,
+  minImprovement: 0.05,
+  dropsLoneUnits: true,
   maxDepth: 4,
-  maxTopUnits: 12,
+  maxTopUnits: 10,
   maxChildUnits: 6,
-  maxUnits: 96,
+  maxUnits: 64,
 };
+
+const SEED_STEP = 0.1;
 
 export interface HierarchyState extends GasState {
   readonly children: (HierarchyState | null)[];
@@ -74,7 +77,7 @@ export class GasHierarchy {
     let gas: Gas | undefined = this.top;
     for (let depth = 1; gas; depth++) {
       const sizeBefore = gas.size;
-      gas.learn(input, !parent || this.#units < this.#childBudget, pace);
+      gas.learn(input, this.#units < (parent ? this.#childBudget : maxUnits), pace);
       const stunted = parent !== undefined && gas.settled && gas.size <= 2;
       if (parent && stunted) {
         parent.children[parent.winner] = undefined;
@@ -104,9 +107,13 @@ export class GasHierarchy {
     if (gas.wins[winner] <= Math.max(dimensions, growEvery)) return;
     if (this.#units + maxChildUnits > this.#childBudget) return;
     const child = this.#restore(dimensions, maxChildUnits);
-    const position = gas.weights.subarray(winner * dimensions, (winner + 1) * dimensions);
-    child.learn(Float64Array.from(position), false);
-    child.learn(input, false);
+    const position = Float64Array.from(gas.positionOf(winner));
+    child.learn(position, false);
+    // Starting on the input itself would learn one frame outright.
+    child.learn(
+      position.map((at, axis) => at + SEED_STEP * (input[axis] - at)),
+      false,
+    );
     gas.children[winner] = child;
     this.#units += child.size;
   }

@@ -2,6 +2,7 @@
  * One growing neural gas (Fritzke, 1995). With `adaptive` rates a unit's step is scaled by its
  * share of the accumulated error, so that units which fit their inputs stay where they are.
  */
+import { packFloats, unpackFloats } from './packed-floats.js';
 
 export interface GasOptions {
   readonly adaptive: boolean;
@@ -16,11 +17,16 @@ export interface GasOptions {
   readonly errorDecay: number;
   /** τ: growth stops once the newest unit removes less than this part of the error. */
   readonly minImprovement: number;
+  /**
+   * Whether a unit with no edge left is removed, as published. On inputs in time order that
+   * forgets every mode but the present one.
+   */
+  readonly dropsLoneUnits: boolean;
 }
 
 export interface GasState {
-  readonly weights: number[];
-  readonly errors: number[];
+  readonly weights: string;
+  readonly errors: string;
   readonly wins: number[];
   /** Unit, unit and age for each edge. */
   readonly edges: number[];
@@ -74,9 +80,9 @@ export class NeuralGas<Child = never> {
     this.#links = new Uint16Array(capacity * capacity);
     if (!state) return;
     this.size = state.wins.length;
-    this.weights.set(state.weights);
+    this.weights.set(unpackFloats(state.weights));
     this.wins.set(state.wins);
-    this.#errors.set(state.errors);
+    this.#errors.set(unpackFloats(state.errors));
     this.#period = { ...state.period };
     for (let at = 0; at < state.edges.length; at += 3) {
       this.#link(state.edges[at], state.edges[at + 1], state.edges[at + 2] + 1);
@@ -87,8 +93,8 @@ export class NeuralGas<Child = never> {
     return this.#period.settledError !== NONE;
   }
 
-  errorOf(unit: number): number {
-    return this.#errors[unit];
+  positionOf(unit: number): Float32Array {
+    return this.weights.subarray(unit * this.dimensions, (unit + 1) * this.dimensions);
   }
 
   joined(first: number, second: number): boolean {
@@ -156,8 +162,8 @@ export class NeuralGas<Child = never> {
 
   save(): GasState {
     return {
-      weights: shortDecimals(this.weights.subarray(0, this.size * this.dimensions)),
-      errors: shortDecimals(this.#errors.subarray(0, this.size)),
+      weights: packFloats(this.weights.subarray(0, this.size * this.dimensions)),
+      errors: packFloats(this.#errors.subarray(0, this.size)),
       wins: Array.from(this.wins.subarray(0, this.size)),
       edges: this.edges().flatMap(([a, b]) => [a, b, this.#links[a * this.capacity + b] - 1]),
       period: { ...this.#period },
@@ -187,7 +193,8 @@ export class NeuralGas<Child = never> {
       if (link === 0 || unit === this.runnerUp) continue;
       const expired = link > this.#options.maxEdgeAge;
       this.#link(this.winner, unit, expired ? 0 : link + 1);
-      if (expired && this.#worstNeighbour(unit) === NONE) this.#removeUnit(unit);
+      if (!expired || !this.#options.dropsLoneUnits) continue;
+      if (this.#worstNeighbour(unit) === NONE) this.#removeUnit(unit);
     }
   }
 
@@ -214,6 +221,7 @@ export class NeuralGas<Child = never> {
     let worst = 0;
     for (let unit = 1; unit < this.size; unit++) if (errors[unit] > errors[worst]) worst = unit;
     const neighbour = this.#worstNeighbour(worst);
+    if (neighbour === NONE) return NONE;
     const unit = this.#addUnit(
       Float64Array.from(
         { length: dimensions },
@@ -270,9 +278,4 @@ export class NeuralGas<Child = never> {
     this.#links[first * this.capacity + second] = link;
     this.#links[second * this.capacity + first] = link;
   }
-}
-
-/** Nine digits restore any single-precision number exactly. */
-export function shortDecimals(values: Float32Array): number[] {
-  return Array.from(values, (value) => Number(value.toPrecision(9)));
 }

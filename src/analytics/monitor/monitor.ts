@@ -1,76 +1,171 @@
-import { GasHierarchy, HIERARCHY_DEFAULTS } from '../../numerics/gas-hierarchy.js';
-import type { SlotOf } from '../table.js';
-import { fitNormalModel, MIN_FRAMES, type NormalModel } from './normal-model.js';
-import type { Better, MonitorSettings } from './settings.js';
-import type { Verdict } from './verdict.js';
+import { bandContributors, bandSide } from './bands.js';
+import type { FrameNotes, MonitorContext } from './context.js';
+import type { Contrast } from './contrast.js';
+import { contributorsOf } from './contributors.js';
+import { Detector, type DetectorState } from './detector.js';
+import { type Improvement, ImprovementJudge, type ImprovementState } from './improvement.js';
+import type { NormalModel } from './normal-model.js';
+import { unexplainedResidual } from './remainder.js';
+import { Scorer, type ScorerState } from './scorer.js';
+import type { Band, MonitorSettings } from './settings.js';
+import { type Contributor, type MonitorStatus, shownScore, type Verdict } from './verdict.js';
+import { WarmUp, type WarmUpState } from './warm-up.js';
 
-export interface MonitorContext {
-  readonly slotOf: SlotOf;
-  readonly sampleMs: number;
-  /** The benchmark's objective, where the asset has one. */
-  readonly objective?: { readonly tag: string; readonly better: Better };
-  /** The asset's lab tags. */
-  readonly labTags?: ReadonlySet<string>;
-}
-
-/** What the pipeline knows of a frame besides its values. */
-export interface FrameNotes {
-  /** By slot: 1 where a lab tag has a new result in this frame. */
-  readonly fresh?: Uint8Array;
-  /** The asset's tags that have no value because they are frozen. */
-  readonly frozen?: readonly string[];
-}
-
+/** Plain JSON. A state from training has only `model` and `contrasts`. */
 export interface MonitorState {
   readonly model?: NormalModel;
-  readonly warmUp: number[][];
+  readonly contrasts?: readonly { readonly band: Band; readonly contrast: Contrast }[];
+  readonly warmUp?: WarmUpState;
+  readonly detector?: DetectorState;
+  readonly improvement?: ImprovementState;
+  readonly remainder?: ScorerState;
 }
 
+const NO_NOTES: FrameNotes = {};
+const NO_CONTRIBUTORS: readonly Contributor[] = [];
+
+/** Judges each frame against normal operation, the bands and the objective. See docs/monitors.md. */
 export class Monitor {
-  readonly #tags: readonly string[];
-  readonly #slots: number[];
-  #warmUp: number[][];
-  #model: NormalModel | undefined;
-  #gas: GasHierarchy | undefined;
+  readonly #settings: MonitorSettings;
+  readonly #context: MonitorContext;
+  readonly #bands: { band: Band; slot: number }[];
+  readonly #judge: ImprovementJudge;
+  /** Of the tags while warming up, and then of the model's axes. */
+  #slots: number[];
+  #warmUp: WarmUp | undefined;
+  #detector: Detector | undefined;
+  /** Scores what an improvement leaves unexplained, for as long as there is one. */
+  #remainder: Scorer | undefined;
 
   constructor(settings: MonitorSettings, state: MonitorState | undefined, context: MonitorContext) {
-    this.#tags = settings.tags;
-    this.#slots = settings.tags.map(context.slotOf);
-    this.#warmUp = [...(state?.warmUp ?? [])];
-    this.#model = state?.model;
+    this.#settings = settings;
+    this.#context = context;
+    this.#bands = settings.bands.map((band) => ({ band, slot: context.slotOf(band.tag) }));
+    this.#judge = new ImprovementJudge(settings, context, state?.improvement);
+    this.#slots = settings.tags.map((tag) => context.slotOf(tag));
+    if (!state?.model) {
+      this.#warmUp = new WarmUp(settings.tags, context.sampleMs, state?.warmUp);
+      return;
+    }
+    const { yardstick } = this.#start(state.model, state.detector).space;
+    this.#remainder = state.remainder && new Scorer(yardstick, state.remainder);
   }
 
-  step(_timeMs: number, values: Float64Array, _notes: FrameNotes = {}): Verdict {
-    const row = this.#slots.map((slot) => values[slot]);
-    const complete = row.every(Number.isFinite);
-    if (!this.#model) {
-      if (complete && this.#warmUp.push(row) >= MIN_FRAMES) {
-        this.#model = fitNormalModel(this.#warmUp, 1);
-        this.#warmUp = [];
-      }
-      return { status: 'learning', score: null, contributors: [] };
+  /** How much running its model was trained on: 0 while it is warming up. */
+  get trainedMs(): number {
+    const space = this.#detector?.space;
+    return space ? space.trainedFrames * space.stepMs : 0;
+  }
+
+  step(timeMs: number, values: Float64Array, notes: FrameNotes = NO_NOTES): Verdict {
+    const score = this.#detector?.step(timeMs, values, this.#slots);
+    const detector = score === undefined ? undefined : this.#detector;
+    const improvement = this.#judge.step(timeMs, values, notes, detector);
+    const unexplained = detector && this.#unexplained(detector, improvement);
+    const breached = this.#breachedBands(values);
+
+    let status: MonitorStatus = detector ? 'normal' : this.#warmUp ? 'learning' : 'unknown';
+    let contributors = NO_CONTRIBUTORS;
+    if (detector && unexplained) {
+      status = 'anomalous';
+      contributors = this.#contributors(detector, unexplained, values);
+    } else if (breached) {
+      status = 'anomalous';
+    } else if (detector?.isUnfamiliar && improvement.isSustained) {
+      status = 'novel';
+      contributors = this.#contributors(detector, detector.nearest.scorer, values);
+    } else if (improvement.bands.length > 0 && status !== 'unknown') {
+      status = 'novel';
     }
-    if (!complete) return { status: 'unknown', score: null, contributors: [] };
-    const { centres, scales, threshold } = this.#model;
-    this.#gas ??= new GasHierarchy(row.length, HIERARCHY_DEFAULTS, this.#model.gas);
-    const point = Float64Array.from(row, (value, axis) => (value - centres[axis]) / scales[axis]);
-    const { weights, winner, winnerDistance } = this.#gas.nearest(point);
-    const score = Number(Math.sqrt(winnerDistance / threshold).toFixed(2));
-    if (score <= 1) {
-      this.#gas.learn(point);
-      return { status: 'normal', score, contributors: [] };
+    const outside = breached ?? (status === 'novel' ? improvement.bands : undefined);
+    if (outside && contributors.length === 0) {
+      const { slotOf } = this.#context;
+      contributors = bandContributors(
+        outside.map((band) => ({ band, value: values[slotOf(band.tag)] })),
+      );
     }
-    const contributors = this.#tags.map((tag, axis) => {
-      const weight = weights[winner * row.length + axis];
-      const share = (point[axis] - weight) ** 2 / winnerDistance;
-      return { tag, share, actual: row[axis], expected: centres[axis] + weight * scales[axis] };
-    });
-    contributors.sort((a, b) => b.share - a.share);
-    return { status: 'anomalous', score, contributors: contributors.slice(0, 3) };
+    if (!breached) this.#learn(timeMs, values, detector);
+
+    let verdict: Verdict = {
+      status,
+      score: score === undefined ? null : shownScore(score),
+      contributors,
+    };
+    if (outside?.length) verdict = { ...verdict, outOfBand: outside.map(({ tag }) => tag) };
+    const frozen = notes.frozen?.length
+      ? notes.frozen.filter((tag) => this.#watches(tag))
+      : undefined;
+    return frozen?.length ? { ...verdict, frozen } : verdict;
+  }
+
+  /**
+   * Takes the present unfamiliar operation as one more kind of normal, and says whether there was
+   * any. What was normal stays so, and bands still apply.
+   */
+  acceptEpisode(): boolean {
+    const isAccepted = this.#detector?.accept() === true;
+    if (isAccepted) this.#remainder = undefined;
+    return isAccepted;
   }
 
   save(): MonitorState {
-    const model = this.#model && { ...this.#model, gas: this.#gas?.save() ?? this.#model.gas };
-    return { model, warmUp: [...this.#warmUp] };
+    return {
+      model: this.#detector?.space.save(),
+      warmUp: this.#warmUp?.save(),
+      detector: this.#detector?.save(),
+      improvement: this.#judge.save(),
+      remainder: this.#remainder?.save(),
+    };
+  }
+
+  #start(model: NormalModel, state?: DetectorState): Detector {
+    this.#warmUp = undefined;
+    this.#slots = model.axes.map(({ tag }) => this.#context.slotOf(tag));
+    this.#detector = new Detector(model, state);
+    return this.#detector;
+  }
+
+  #learn(timeMs: number, values: Float64Array, detector?: Detector): void {
+    detector?.learn();
+    const model = this.#warmUp?.add(timeMs, values, this.#slots);
+    if (model) this.#start(model);
+  }
+
+  /** The scorer of whatever is unfamiliar and no improvement, if anything is. */
+  #unexplained(detector: Detector, improvement: Improvement): Scorer | undefined {
+    const { scorer } = detector.nearest;
+    if (improvement.excused.length === 0) {
+      this.#remainder = undefined;
+      return detector.isUnfamiliar ? scorer : undefined;
+    }
+    if (!this.#remainder) {
+      // A fault that came before the improvement must not drop out while a new window fills.
+      this.#remainder = new Scorer(scorer.yardstick);
+      const { shift } = this.#remainder;
+      shift.set(scorer.shift);
+      for (const axis of improvement.excused) shift[axis] = Number.NaN;
+      scorer.yardstick.lasting.fillIn(shift);
+    }
+    const score = this.#remainder.update(unexplainedResidual(detector, improvement));
+    return score > 1 && detector.isUnfamiliar ? this.#remainder : undefined;
+  }
+
+  #breachedBands(values: Float64Array): Band[] | undefined {
+    let breached: Band[] | undefined;
+    for (const { band, slot } of this.#bands) {
+      if (bandSide(band, values[slot]) === 'bad') breached = [...(breached ?? []), band];
+    }
+    return breached;
+  }
+
+  #contributors(detector: Detector, scorer: Scorer, values: Float64Array): Contributor[] {
+    const { space, nearest, drift } = detector;
+    const actualOf = (axis: number): number => values[this.#slots[axis]];
+    const offsetOf = (axis: number): number => drift[axis] + nearest.offset[axis];
+    return contributorsOf(space, nearest, scorer, actualOf, offsetOf);
+  }
+
+  #watches(tag: string): boolean {
+    return this.#settings.tags.includes(tag) || this.#bands.some(({ band }) => band.tag === tag);
   }
 }

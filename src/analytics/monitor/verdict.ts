@@ -2,17 +2,42 @@ export type MonitorStatus = 'learning' | 'normal' | 'novel' | 'anomalous' | 'unk
 
 export interface Contributor {
   readonly tag: string;
-  /** Its part of the departure from normal, from 0 to 1. */
+  /** Its part among the listed tags, from 0 to 1. */
   readonly share: number;
-  readonly actual: number | null;
-  readonly expected: number | null;
+  readonly actual: number;
+  /** What it would be in normal operation, given the other tags; or the end of its band. */
+  readonly expected: number;
 }
 
 /** A monitor's message, without its time. */
 export interface Verdict {
   readonly status: MonitorStatus;
-  /** The departure from normal operation; 1 is the threshold. */
+  /** The departure from normal operation; 1 is the limit. */
   readonly score: number | null;
-  /** Largest first. */
+  /** Largest first. Empty unless the status is `novel` or `anomalous`. */
   readonly contributors: readonly Contributor[];
+  /** These two are present only when they name a tag. */
+  readonly outOfBand?: readonly string[];
+  readonly frozen?: readonly string[];
+}
+
+/** Coarse, because each change of it is a message. */
+export function shownScore(score: number): number {
+  return score < 10 ? Math.ceil(score * 10) / 10 : Math.round(score);
+}
+
+/** Rounds to a tenth of `resolution`'s leading digit. */
+export function shownValue(value: number, resolution: number): number {
+  const decimals = 1 - Math.floor(Math.log10(resolution));
+  return Number(value.toFixed(Math.max(0, Math.min(100, decimals)))) + 0;
+}
+
+/** Largest first, and rounded down so that they never add up to more than 1. */
+export function withShares<Item extends { weight: number }>(
+  items: readonly Item[],
+): (Omit<Item, 'weight'> & { share: number })[] {
+  const total = items.reduce((sum, { weight }) => sum + weight, 0);
+  return items
+    .toSorted((a, b) => b.weight - a.weight)
+    .map(({ weight, ...item }) => ({ ...item, share: Math.floor(100 * (weight / total)) / 100 }));
 }

@@ -1,0 +1,56 @@
+import type { NormalSpace } from './normal-space.js';
+import type { Regime } from './regime.js';
+import type { Scorer } from './scorer.js';
+import { type Contributor, shownValue, withShares } from './verdict.js';
+
+const MOST_CONTRIBUTORS = 5;
+/** A tag is listed if it weighs at least this part of what the first does. */
+const LEAST_WEIGHT = 0.1;
+
+export interface Culprit {
+  readonly axis: number;
+  readonly weight: number;
+}
+
+/** The axes behind a score, heaviest first. A lasting shift is told before mere noise. */
+export function culpritsOf(scorer: Scorer): Culprit[] {
+  const isShift = scorer.shiftScore >= Math.min(1, scorer.energyScore);
+  const all = isShift
+    ? scorer.yardstick.lasting
+        .isolate(scorer.shift, MOST_CONTRIBUTORS)
+        .map(({ axis, drop }) => ({ axis, weight: drop }))
+    : Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
+  all.sort((a, b) => b.weight - a.weight);
+  return all
+    .slice(0, MOST_CONTRIBUTORS)
+    .filter(({ weight }) => weight >= LEAST_WEIGHT * all[0].weight);
+}
+
+/** The culprits to predict from the other tags, of which at least as many must remain. */
+export function hiddenAxes(culprits: readonly Culprit[], point: Float64Array): number[] {
+  const known = point.reduce((count, position) => count + (Number.isNaN(position) ? 0 : 1), 0);
+  return culprits.slice(0, Math.floor(known / 2)).map(({ axis }) => axis);
+}
+
+export function contributorsOf(
+  space: NormalSpace,
+  { point }: Regime,
+  scorer: Scorer,
+  actualOf: (axis: number) => number,
+  offsetOf: (axis: number) => number,
+): Contributor[] {
+  const culprits = culpritsOf(scorer).filter(({ axis }) => !Number.isNaN(point[axis]));
+  const hidden = hiddenAxes(culprits, point);
+  const residual = space.residualWithout(point, hidden);
+  return withShares(culprits).map(({ axis, share }) => {
+    const { tag, scale, spread, noise } = space.axes[axis];
+    const position = space.expected[axis] + (hidden.includes(axis) ? residual[axis] : 0);
+    const resolution = scale * (noise || spread);
+    return {
+      tag,
+      share,
+      actual: shownValue(actualOf(axis), resolution),
+      expected: shownValue(space.unscaled(axis, position + offsetOf(axis)), resolution),
+    };
+  });
+}

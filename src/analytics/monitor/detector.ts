@@ -1,0 +1,176 @@
+import { LEAST_DEVIATION } from './calibration.js';
+import { culpritsOf, hiddenAxes } from './contributors.js';
+import { Episode, type EpisodeState } from './episode.js';
+import type { NormalModel } from './normal-model.js';
+import { NormalSpace } from './normal-space.js';
+import { followFrames } from './pace.js';
+import { Regime, type RegimeState } from './regime.js';
+
+/** Learning resumes this many windows after an episode, so a fault at the limit is not learned. */
+const CALM_WINDOWS = 2;
+/** A gap of this many windows empties them. */
+const GAP_WINDOWS = 10;
+/** The gas is shown this many frames in each time constant, at this pace, to follow about as fast. */
+const GAS_INPUTS = 180;
+const GAS_PACE = 1 / 12;
+const MOST_ACCEPTED = 3;
+/** An accepted episode's noise counts as raised from this many times the trained noise. */
+const NOISIER_FACTOR = 2;
+
+/** What has been learned and seen since training. */
+export interface DetectorState {
+  readonly drift: number[];
+  readonly recent: number[];
+  readonly regimes: RegimeState[];
+  readonly nearest: number;
+  readonly episode?: EpisodeState;
+  readonly learnedFrames: number;
+  readonly calmIn: number;
+  readonly lastMs?: number;
+}
+
+/** Scores frames against normal operation, and learns from those that are familiar. */
+export class Detector {
+  readonly space: NormalSpace;
+  /** What each axis has drifted by in every mode alike, in scales. */
+  readonly drift: Float64Array;
+  /** The regime that fitted the last frame best. */
+  nearest: Regime;
+  /** The residual's moving mean, with no ceiling. */
+  readonly #recent: Float64Array;
+  readonly #point: Float64Array;
+  #regimes: Regime[];
+  #episode: Episode | undefined;
+  #learnedFrames: number;
+  #calmIn: number;
+  #lastMs: number | undefined;
+
+  constructor(model: NormalModel, state?: DetectorState) {
+    const size = model.axes.length;
+    this.space = new NormalSpace(model);
+    this.drift = Float64Array.from(state?.drift ?? new Float64Array(size));
+    this.#recent = Float64Array.from(state?.recent ?? new Float64Array(size));
+    this.#point = new Float64Array(size);
+    this.#regimes = (state?.regimes ?? [undefined]).map((saved) => new Regime(this.space, saved));
+    this.nearest = this.#regimes[state?.nearest ?? 0];
+    this.#episode = state?.episode && new Episode(size, state.episode);
+    this.#learnedFrames = state?.learnedFrames ?? 0;
+    this.#calmIn = state?.calmIn ?? 0;
+    this.#lastMs = state?.lastMs;
+  }
+
+  get isUnfamiliar(): boolean {
+    return this.#episode !== undefined;
+  }
+
+  /** How far an axis has lately been above what is expected, in standard deviations. */
+  standingOf(axis: number): number {
+    return this.#recent[axis] / this.space.axes[axis].spread;
+  }
+
+  /** Returns the score, or undefined if most tags have no value. `slots` is by axis. */
+  step(timeMs: number, values: Float64Array, slots: readonly number[]): number | undefined {
+    const { space, drift } = this;
+    const point = this.#point;
+    const { windowFrames } = space.yardstick;
+    let missing = 0;
+    for (let axis = 0; axis < point.length; axis++) {
+      point[axis] = space.scaled(axis, values[slots[axis]]) - drift[axis];
+      if (Number.isNaN(point[axis])) missing++;
+    }
+    if (missing > point.length / 2) return undefined;
+    const sinceMs = timeMs - (this.#lastMs ?? timeMs);
+    if (sinceMs < 0 || sinceMs > GAP_WINDOWS * windowFrames * space.stepMs) this.#emptyWindows();
+    this.#lastMs = timeMs;
+
+    let score = Infinity;
+    for (const regime of this.#regimes) {
+      const candidate = regime.score(point);
+      if (candidate >= score) continue;
+      score = candidate;
+      this.nearest = regime;
+    }
+    const { residual } = this.nearest;
+    for (let axis = 0; axis < point.length; axis++) {
+      this.#recent[axis] += (residual[axis] - this.#recent[axis]) / windowFrames;
+    }
+    if (missing > 0) this.#fillInPoint();
+    if (score > 1) {
+      this.#episode ??= new Episode(point.length);
+      this.#episode.add(point);
+      this.#calmIn = CALM_WINDOWS * windowFrames;
+    } else {
+      this.#episode = undefined;
+    }
+    return score;
+  }
+
+  /** Learns the last frame, unless it was unfamiliar or closely follows one that was. */
+  learn(): void {
+    if (this.#episode) return;
+    if (this.#calmIn > 0) {
+      this.#calmIn--;
+      return;
+    }
+    const { space, drift, nearest } = this;
+    const follow = followFrames(space.stepMs, space.trainedFrames + this.#learnedFrames++);
+    // Only what the other tags do not explain is drift: a change of load leaves it alone.
+    const { diagonal } = space.yardstick.lasting;
+    const point = this.#point;
+    for (let axis = 0; axis < drift.length; axis++) {
+      drift[axis] += nearest.scorer.pull[axis] / diagonal[axis] / follow;
+      point[axis] -= nearest.offset[axis];
+    }
+    if (this.#learnedFrames % Math.round(follow / GAS_INPUTS) === 0)
+      space.gas.learn(point, GAS_PACE);
+  }
+
+  /** Makes the present episode one more kind of normal. The oldest accepted one gives way. */
+  accept(): boolean {
+    if (!this.#episode) return false;
+    const { space, nearest } = this;
+    const { level, jitter } = this.#episode;
+    const point = Float64Array.from(level, (position, axis) => position - nearest.offset[axis]);
+    space.residualWithout(point, hiddenAxes(culpritsOf(nearest.scorer), point));
+    const offset = level.map((position, axis) => position - space.expected[axis]);
+    const noisier = space.axes.flatMap(({ noise }, axis) => {
+      const factor = Math.sqrt(jitter[axis]) / Math.max(noise, LEAST_DEVIATION);
+      return factor > NOISIER_FACTOR ? { axis, factor: NOISIER_FACTOR * factor } : [];
+    });
+    this.nearest = new Regime(space, { offset, noisier });
+    const [trained, ...accepted] = this.#regimes;
+    this.#regimes = [trained, ...[...accepted, this.nearest].slice(-MOST_ACCEPTED)];
+    this.#episode = undefined;
+    this.#recent.fill(0);
+    return true;
+  }
+
+  save(): DetectorState {
+    return {
+      drift: Array.from(this.drift),
+      recent: Array.from(this.#recent),
+      regimes: this.#regimes.map((regime) => regime.save()),
+      nearest: this.#regimes.indexOf(this.nearest),
+      episode: this.#episode?.save(),
+      learnedFrames: this.#learnedFrames,
+      calmIn: this.#calmIn,
+      lastMs: this.#lastMs,
+    };
+  }
+
+  #fillInPoint(): void {
+    const { point, residual, offset } = this.nearest;
+    // The space holds what the last regime expected.
+    if (this.nearest !== this.#regimes.at(-1)) this.space.residualOf(point, residual);
+    for (let axis = 0; axis < point.length; axis++) {
+      if (!Number.isNaN(point[axis])) continue;
+      this.#point[axis] = this.space.expected[axis] + residual[axis] + offset[axis];
+    }
+  }
+
+  #emptyWindows(): void {
+    for (const { scorer } of this.#regimes) scorer.reset();
+    this.#recent.fill(0);
+    this.#episode = undefined;
+  }
+}

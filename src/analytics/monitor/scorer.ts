@@ -1,0 +1,106 @@
+import type { Precision } from '../../numerics/precision.js';
+
+/**
+ * Three statistics of the residual, each in standard deviations. `tag` is the largest lasting
+ * shift of one tag, given the others; `joint` is that of all together; `energy` is the recent
+ * size of single residuals, which catches oscillation and noise.
+ */
+export interface Statistics {
+  tag: number;
+  joint: number;
+  energy: number;
+}
+
+export interface Yardstick {
+  /** Whitens one frame's residual. */
+  readonly instant: Precision;
+  /** Whitens the residual's moving mean. */
+  readonly lasting: Precision;
+  readonly windowFrames: number;
+  readonly limits: Statistics;
+  readonly usualEnergy: number;
+}
+
+export interface ScorerState {
+  readonly shift: number[];
+  readonly tagEnergies: number[];
+  readonly squaredEnergy: number;
+}
+
+/** Memory is held at this many limits, so that the end of a large fault shows as soon as any. */
+const SHIFT_CEILING = 1.25;
+/** Higher, to bridge the lulls of a fault that comes and goes. */
+const ENERGY_CEILING = 1.5;
+
+/** Smooths residuals, and scores them against their limits. */
+export class Scorer {
+  /** The residual's moving mean. */
+  readonly shift: Float64Array;
+  /** See `Precision.measure`; of `shift`. */
+  readonly pull: Float64Array;
+  /** For each axis, the moving mean square of its whitened residual. */
+  readonly tagEnergies: Float64Array;
+  readonly statistics: Statistics = { tag: 0, joint: 0, energy: 0 };
+  /** Each is 1 at its limit. */
+  shiftScore = 0;
+  energyScore = 0;
+  yardstick: Yardstick;
+  #squaredEnergy = 0;
+
+  constructor(yardstick: Yardstick, state?: ScorerState) {
+    const { size } = yardstick.instant;
+    this.yardstick = yardstick;
+    this.shift = new Float64Array(size);
+    this.pull = new Float64Array(size);
+    this.tagEnergies = new Float64Array(size);
+    this.reset(state);
+  }
+
+  reset(state?: ScorerState): void {
+    this.shift.fill(0).set(state?.shift ?? []);
+    this.tagEnergies.fill(1).set(state?.tagEnergies ?? []);
+    this.#squaredEnergy = state?.squaredEnergy ?? this.yardstick.usualEnergy ** 2;
+  }
+
+  /** Returns the score. */
+  update(residual: Float64Array): number {
+    const { shift, pull, tagEnergies, statistics } = this;
+    const { instant, lasting, limits, windowFrames } = this.yardstick;
+    const size = shift.length;
+    const rate = 1 / windowFrames;
+    this.#squaredEnergy += rate * (instant.measure(residual, pull) - this.#squaredEnergy);
+    for (let axis = 0; axis < size; axis++) {
+      const energy = (pull[axis] * pull[axis]) / instant.diagonal[axis];
+      tagEnergies[axis] += rate * (energy - tagEnergies[axis]);
+      shift[axis] += rate * (residual[axis] - shift[axis]);
+    }
+    statistics.energy = Math.sqrt(this.#squaredEnergy);
+    statistics.joint = Math.sqrt(lasting.measure(shift, pull));
+    let largest = 0;
+    for (let axis = 0; axis < size; axis++) {
+      largest = Math.max(largest, (pull[axis] * pull[axis]) / lasting.diagonal[axis]);
+    }
+    statistics.tag = Math.sqrt(largest);
+    this.shiftScore = Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint);
+    this.energyScore = statistics.energy / limits.energy;
+    if (this.shiftScore > SHIFT_CEILING) scale(shift, SHIFT_CEILING / this.shiftScore);
+    if (this.energyScore > ENERGY_CEILING) {
+      const factor = (ENERGY_CEILING / this.energyScore) ** 2;
+      this.#squaredEnergy *= factor;
+      scale(tagEnergies, factor);
+    }
+    return Math.max(this.shiftScore, this.energyScore);
+  }
+
+  save(): ScorerState {
+    return {
+      shift: Array.from(this.shift),
+      tagEnergies: Array.from(this.tagEnergies),
+      squaredEnergy: this.#squaredEnergy,
+    };
+  }
+}
+
+function scale(values: Float64Array, factor: number): void {
+  for (let at = 0; at < values.length; at++) values[at] *= factor;
+}
