@@ -19,7 +19,9 @@ export interface Channel {
   readonly delivers: boolean;
   send(message: Message, isBacklog: boolean, done: Done): void;
   /** Sends what is not buffered, after live messages and before the backlog. */
-  sendLatest?(): void;
+  sendLatest(): void;
+  /** Hears of a live message that will go as backlog instead. */
+  onLate?(message: Message): void;
 }
 
 /** Feeds one connection from the outbox: live messages first, the backlog in what room is left. */
@@ -58,6 +60,7 @@ export class Sender {
       this.dequeue(message);
       this.outbox.giveBack(message);
       this.backlog.grow();
+      this.channel.onLate?.(message);
     }
     this.pump();
   }
@@ -69,7 +72,7 @@ export class Sender {
       this.dequeue(message);
       this.send(message, false);
     }
-    this.channel.sendLatest?.();
+    this.channel.sendLatest();
     if (!this.sendsBacklog || this.live.size > 0) return;
     // Bounded, since messages that are refused on the spot free their place at once.
     for (let turns = this.backlogWindow - this.backlogInFlight; turns > 0; turns--) {

@@ -6,6 +6,7 @@ import { UserError } from '../user-error.js';
 import type { Delivery, DeliveryOptions, DeliveryStatus } from './delivery-contract.js';
 import { JsonOutput } from './delivery-json.js';
 import type { Output, OutputOptions } from './delivery-output.js';
+import type { SparkplugOutput } from './delivery-sparkplug.js';
 
 export type * from './delivery-contract.js';
 
@@ -59,8 +60,15 @@ async function startOutputs(
 ): Promise<Delivery> {
   const { clock } = options;
   const json = new JsonOutput(options, () => ({ ...describeSafely(options), ...status() }));
-  const status = (): DeliveryStatus => json.status();
-  let outputs: Output[] = [json];
+  const sparkplug = await openSparkplug(options).catch(async (error: unknown) => {
+    await json.close();
+    throw error;
+  });
+  const status = (): DeliveryStatus => ({
+    ...json.status(),
+    ...(sparkplug && { sparkplug: sparkplug.status() }),
+  });
+  let outputs: Output[] = sparkplug ? [json, sparkplug] : [json];
   for (const output of outputs) output.start();
 
   let cancelHeartbeat = clock.after(STATUS_HEARTBEAT_MS, function beat() {
@@ -90,6 +98,11 @@ async function startOutputs(
     status,
     close: () => (closing ??= close()),
   };
+}
+
+async function openSparkplug(options: OutputOptions): Promise<SparkplugOutput | undefined> {
+  if (!options.sparkplug) return undefined;
+  return new (await import('./delivery-sparkplug.js')).SparkplugOutput(options, options.sparkplug);
 }
 
 /** It is called from network events, where an exception would end the daemon. */

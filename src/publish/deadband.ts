@@ -29,7 +29,8 @@ export class DeadbandFilter {
   filter(timeMs: number, scan: Readings): Readings | undefined {
     const { bands, sentValues, sentReasons } = this;
     if (!bands) return scan;
-    if (timeMs - this.wholeAtMs >= this.heartbeatMs || timeMs < this.wholeAtMs) {
+    const sinceWholeMs = timeMs - this.wholeAtMs;
+    if (sinceWholeMs >= this.heartbeatMs || sinceWholeMs < 0) {
       this.wholeAtMs = timeMs;
       this.sentValues = [...scan.values];
       this.sentReasons = new Map(scan.quality);

@@ -9,6 +9,8 @@ const MAX_IN_FLIGHT_BYTES = 2_000_000;
 /** The most that a PUBLISH packet of ours adds to its topic and payload. */
 const HEADER_BYTES = 16;
 const PACKET_TOO_LARGE = '149';
+/** Mosquitto puts code 149 in a PUBACK, which may not hold it: the library then reports 129. */
+const MAYBE_TOO_LARGE = /^(ECONNRESET|EPIPE|129)$/;
 
 export interface Refusal {
   readonly reason: string;
@@ -57,6 +59,7 @@ export class Session {
   private inFlightBytes = 0;
   private pings = { sent: 0, answered: 0, isDue: false };
   private answeredAtMs = 0;
+  private cause: unknown;
 
   constructor(client: MqttClient, broker: Broker, limit: SizeLimit, refusals: Map<string, string>) {
     this.client = client;
@@ -105,13 +108,13 @@ export class Session {
     return { reason, isFinal: true };
   }
 
-  /** Sends the parts of one message, or none of them. `done` hears of the first refusal. */
-  publish(parts: readonly Publication[], done: Done): void {
+  /** Sends the parts of one message, or none, and says which. `done` hears of the first refusal. */
+  publish(parts: readonly Publication[], done: Done): boolean {
     for (const { topic, payload } of parts) {
       const refusal = this.oversize(topic, payload.length);
       if (!refusal) continue;
       done(refusal);
-      return;
+      return false;
     }
     let partsLeft = parts.length;
     let firstRefusal: Refusal | undefined;
@@ -124,9 +127,10 @@ export class Session {
       this.queued.push({ publication, bytes, done: partDone, sentAtMs: 0, ping: Infinity });
     }
     this.sendQueued();
+    return true;
   }
 
-  /** Settles, unless the connection ends first, once the broker has granted or refused it. */
+  /** Settles once the broker has granted or refused it, or the connection has ended. */
   async subscribe(topic: string): Promise<void> {
     try {
       // `rap` keeps the retain flag on a message that is published while we listen.
@@ -136,8 +140,11 @@ export class Session {
     }
   }
 
-  async close(reasonCode?: number): Promise<void> {
+  /** `reasonCode` is for an MQTT 5 broker, and `cause` for `ended`. */
+  async close(reasonCode?: number, cause?: Error): Promise<void> {
+    if (!this.isOpen) return;
     this.isOpen = false;
+    this.cause ??= cause;
     await disconnect(this.client, reasonCode);
   }
 
@@ -189,7 +196,6 @@ export class Session {
     const { topic } = flight.publication;
     if (error) {
       const reason = error.message.replace(/^Publish \w+: /, '');
-      if (codeOf(error) === PACKET_TOO_LARGE) this.limit.refused(flight.bytes);
       this.refusals.set(topic, reason);
       flight.done({ reason, isFinal: false });
     } else {
@@ -203,9 +209,8 @@ export class Session {
 
   private watch(patienceMs: number): Promise<unknown> {
     const { client } = this;
-    let cause: unknown;
     const giveUp = (error: unknown): void => {
-      cause ??= error;
+      this.cause ??= error;
       client.stream.destroy();
     };
     // A broker may answer pings and still acknowledge nothing.
@@ -224,9 +229,9 @@ export class Session {
     return new Promise((resolve) => {
       client.once('close', () => {
         clearInterval(timer);
-        if (this.isOpen) this.learnFromEnd(cause);
+        if (this.isOpen) this.learnFromEnd(this.cause);
         this.isOpen = false;
-        resolve(cause ?? new Error('The broker closed the connection'));
+        resolve(this.cause ?? new Error('The broker closed the connection'));
       });
     });
   }
@@ -236,7 +241,7 @@ export class Session {
     if (largestBytes === 0) return;
     const code = cause === undefined ? 'ECONNRESET' : codeOf(cause);
     if (code === PACKET_TOO_LARGE) this.limit.refused(largestBytes);
-    else if (code === 'ECONNRESET' || code === 'EPIPE') this.limit.hungUpOn(largestBytes);
+    else if (MAYBE_TOO_LARGE.test(code)) this.limit.hungUpOn(largestBytes);
   }
 }
 

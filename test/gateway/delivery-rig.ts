@@ -107,10 +107,11 @@ function inbox() {
 }
 
 export async function subscribe(url, topic = '#', options = {}) {
-  const client = await mqtt.connectAsync(url, { reconnectPeriod: 0, ...options });
+  const client = mqtt.connect(url, { reconnectPeriod: 0, ...options });
   onTestFinished(() => client.endAsync(true));
   const received = inbox();
   client.on('message', (_topic, _payload, packet) => received.packets.push(packet));
+  await once(client, 'connect');
   await client.subscribeAsync(topic, { qos: 1 });
   return { client, ...received };
 }
