@@ -147,7 +147,9 @@ function noisyScanner(tags: number): Scanner {
   const levels = Array.from({ length: tags }, () => 10 ** (5 * random() - 1));
   const tagNames = levels.map((_, index) => `TAG${String(index).padStart(5, '0')}`);
   const scans = Array.from({ length: DISTINCT_SCANS }, () => ({
-    values: levels.map((level) => shortestFloat32(Math.fround(level * (1 + gaussian(random) / 100)))),
+    values: levels.map((level) =>
+      shortestFloat32(Math.fround(level * (1 + gaussian(random) / 100))),
+    ),
     quality: new Map<number, string>(),
   }));
   let done = 0;

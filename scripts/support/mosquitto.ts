@@ -74,7 +74,8 @@ function configText(port: number, settings: readonly string[]): string {
     // Started by root, it would become a user who cannot read a test's files.
     `user ${userInfo().username}`,
     // By default it drops what a slow subscriber has not taken, which would look like our loss.
-    'max_queued_messages 0',
+    // Not 0 for no limit: with that, 2.0.11 hangs up after each message that it refuses.
+    'max_queued_messages 1000000',
     'set_tcp_nodelay true',
     `listener ${port} 127.0.0.1`,
     'allow_anonymous true',

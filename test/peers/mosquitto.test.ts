@@ -83,7 +83,6 @@ describe('mosquitto', () => {
     });
     await rig.connected();
     for (const value of range(1, 30)) rig.scan(value);
-await new Promise(r=>setTimeout(r,1500));console.log(JSON.stringify([rig.delivery.status(),rig.logs]),broker.log());//DBG
     await until(() => rig.delivery.status().broker.refused.length === 2);
     expect(rig.buffer()).toMatchObject({ buffered: 30, delivered: 0 });
     writeFileSync(acl, 'user gateway\ntopic write trimtab/g/#\n');
