@@ -30,7 +30,7 @@ import { seriesOf, shapeId } from './history/shapes.js';
 
 export interface ImportedAsset {
   readonly layout: FrameLayout;
-  /** The inputs that the files have. */
+  /** The inputs that the files have. With none, the asset must have no frames. */
   readonly slots: readonly number[];
 }
 
@@ -114,16 +114,17 @@ class Staging {
     this.#origin = selectNumber(database, 'SELECT last_import + 1 FROM state');
     const importedSql = `SELECT sum(bytes) FROM blocks WHERE origin > ${LIVE}`;
     this.#importedBytes = selectNumber(database, importedSql);
+    const importedCount = assets.filter(({ slots }) => slots.length > 0).length;
     const targetOf = ({ layout, slots }: ImportedAsset): Target => {
       const { name: asset, sampleMs, inputs } = layout;
       const series = slots.map((slot) => seriesOf(inputs[slot]));
       const frameBytes = FRAME_OVERHEAD_BYTES + 8 * inputs.length;
-      const share = MAX_WAITING_BYTES / assets.length / frameBytes;
+      const share = MAX_WAITING_BYTES / importedCount / frameBytes;
       const fullFrames = Math.min(
         blockFrames(slots.length),
         2 ** Math.ceil(Math.log2(share / 2 + 8)),
       );
-      const shape = shapeId(database, { asset, sampleMs, series });
+      const shape = slots.length > 0 ? shapeId(database, { asset, sampleMs, series }) : 0;
       return { shape, slots, fullFrames, periodMs: fullFrames * sampleMs, frames: [] };
     };
     this.#targets = database.transaction(() => assets.map(targetOf)).immediate();
@@ -181,7 +182,7 @@ class Staging {
     if (this.#importedBytes > IMPORT_SHARE * this.#maxBytes) {
       throw new UserError(
         `The import does not fit: imports may fill ${100 * IMPORT_SHARE} % of the ` +
-          `${this.#maxBytes / 1e6}MB that history is limited to. Raise the size under \`history\`, ` +
+          `${this.#maxBytes / 1e6}MB that history is limited to. Raise \`history.maxSize\`, ` +
           'lengthen `sample`, or import less. Nothing was changed.',
       );
     }
