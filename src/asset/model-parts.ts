@@ -1,7 +1,12 @@
 import { benchmarkFitKey, benchmarkTags } from '../analytics/benchmark/settings.js';
 import { monitorFitKey } from '../analytics/monitor/settings.js';
 import { steadyFitKey } from '../analytics/steady/settings.js';
-import { type AssetDefinition, measuredTags, tagsBehind } from './definition.js';
+import {
+  type AssetDefinition,
+  type InputDefinition,
+  measuredTags,
+  tagsBehind,
+} from './definition.js';
 import { tagsIn } from './formula/expression.js';
 import { durationText } from './time-text.js';
 
@@ -20,25 +25,48 @@ export interface TrainedModel {
 /** By part. */
 export type AssetModels = ReadonlyMap<string, TrainedModel>;
 
-/** For each model that the asset can have, a text that changes when the model stops fitting. */
-export function fitKeys(asset: AssetDefinition): Map<string, string> {
-  const { steady, benchmark, limits, monitors } = asset;
-  const keys = new Map([[FROZEN_PART, fitKey(asset, '', measuredTags(asset))]]);
+interface ModelPart {
+  readonly part: string;
+  readonly settingsKey: string;
+  readonly tags: readonly string[];
+}
+
+function analyticParts({ steady, benchmark, limits, monitors }: AssetDefinition): ModelPart[] {
+  const parts: ModelPart[] = [];
   if (steady && steady.tags.length > 0) {
     const tags = steady.tags.map(({ tag }) => tag);
-    keys.set(STEADY_PART, fitKey(asset, steadyFitKey(steady), tags));
+    parts.push({ part: STEADY_PART, settingsKey: steadyFitKey(steady), tags });
   }
   if (benchmark) {
     const tags = [
       ...benchmarkTags({ ...benchmark, price: undefined }).map(({ tag }) => tag),
       ...limits.flatMap(({ margin }) => tagsIn(margin)),
     ];
-    keys.set(BENCHMARK_PART, fitKey(asset, benchmarkFitKey(benchmark), tags));
+    parts.push({ part: BENCHMARK_PART, settingsKey: benchmarkFitKey(benchmark), tags });
   }
   for (const { name, settings } of monitors) {
-    keys.set(monitorPart(name), fitKey(asset, monitorFitKey(settings), settings.tags));
+    parts.push({
+      part: monitorPart(name),
+      settingsKey: monitorFitKey(settings),
+      tags: settings.tags,
+    });
   }
-  return keys;
+  return parts;
+}
+
+/** The inputs that `running` or an analytic cannot do without. Lab results may come later. */
+export function neededInputs(asset: AssetDefinition): InputDefinition[] {
+  const named = analyticParts(asset).flatMap(({ tags }) => tags);
+  const behind = new Set(
+    tagsBehind(asset, [...named, ...(asset.running ? tagsIn(asset.running) : [])]),
+  );
+  return asset.inputs.filter((input) => behind.has(input) && !input.lab);
+}
+
+/** For each model that the asset can have, a text that changes when the model stops fitting. */
+export function fitKeys(asset: AssetDefinition): Map<string, string> {
+  const frozen = { part: FROZEN_PART, settingsKey: '', tags: measuredTags(asset) };
+  return new Map([frozen, ...analyticParts(asset)].map((each) => [each.part, fitKey(asset, each)]));
 }
 
 /** What differs between two fit keys, in words. */
@@ -52,7 +80,7 @@ export function misfitText(trainedKey: string, configuredKey: string): string {
   return `the configuration has changed in ${changed.join(', ')}`;
 }
 
-function fitKey(asset: AssetDefinition, settingsKey: string, tags: readonly string[]): string {
+function fitKey(asset: AssetDefinition, { settingsKey, tags }: ModelPart): string {
   const meanings = tagsBehind(asset, tags)
     .map((tag): [string, unknown] => [
       `tag ${tag.name}`,

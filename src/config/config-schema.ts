@@ -5,6 +5,7 @@ import { bufferSchema, mqttSchema, sparkplugSchema, telemetrySchema } from './mq
 import { type OpcuaSourceConfig, opcuaSourceSchema } from './opcua-schema.js';
 import { plainWording, problemsFrom } from './problems.js';
 import { durationMs, sizeBytes, topicName } from './scalars.js';
+import { webSchema } from './web-schema.js';
 
 const MAX_ASSETS = 5000;
 const MAX_SOURCES = 1000;
@@ -73,14 +74,7 @@ export const configSchema = z.strictObject({
       maxAge: durationMs.prefault('730d').describe('Imported rows are kept whatever their age.'),
     })
     .prefault({}),
-  web: z
-    .union([
-      z.literal(false),
-      z.strictObject({
-        listen: z.string().regex(/^.+:\d{1,5}$/, 'must be host:port, such as 127.0.0.1:8080'),
-      }),
-    ])
-    .optional(),
+  web: webSchema,
   sources: named(sourceSchema, MAX_SOURCES),
   assets: named(assetSchema, MAX_ASSETS),
 });

@@ -43,3 +43,20 @@ export const topicName = writtenName.pipe(
       'becomes part of an MQTT topic, so it must not hold /, +, # or control characters',
     ),
 );
+
+export interface ListenAddress {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** `127.0.0.1:8080`, or a port alone. */
+export function loopbackAddress(help: string): z.ZodType<ListenAddress, string | number> {
+  return z.union([z.string(), z.int()], help).transform((written, context) => {
+    const match = /^(?:(127(?:\.\d{1,3}){3}|localhost|\[::1\]):)?(\d{1,5})$/.exec(String(written));
+    if (!match || Number(match[2]) > 65_535) {
+      context.addIssue(help);
+      return z.NEVER;
+    }
+    return { host: (match[1] ?? '127.0.0.1').replace(/[[\]]/g, ''), port: Number(match[2]) };
+  });
+}

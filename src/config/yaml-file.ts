@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import {
   type Document,
-  isAlias,
   isMap,
   isNode,
   isScalar,
@@ -18,6 +17,9 @@ import type { KeyPath, PlaceOf } from './problems.js';
 
 const MAX_FILE_BYTES = 10_000_000;
 const MAX_ALIAS_USES = 100_000;
+const SYNTAX_HELP =
+  'Check the indent and the brackets, and put quotes around a value that starts with a sign, ' +
+  'holds ": ", or holds a comma or a $ name inside { } or [ ]';
 
 export interface YamlFile {
   readonly content: unknown;
@@ -34,32 +36,30 @@ export function readYamlFile(path: string, environment: NodeJS.ProcessEnv): Yaml
   const refuse: Refuse = (node, message) => {
     throw new UserError(`${placeAt(node.range?.[0])}: ${message}`);
   };
-  // The library's pretty errors quote the line, which may hold a password. Its check for
-  // repeated keys takes time that grows with the square of their number.
+  // The library's own check for repeated keys takes time that grows with their number squared.
   const options = { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true };
-  const text = readText(path);
-  const document = parseDocument(text, options);
-  const [error] = document.errors;
+  const document = parseDocument(readText(path), options);
+  const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const hint = /[{[][^\n]*\$\{/.test(text)
-      ? '. Inside { } or [ ], put quotes around a $ name'
-      : '';
-    throw new UserError(`${placeAt(error.pos[0])}: not valid YAML: ${error.message}${hint}`);
+    // The library's message may quote the text, and that may be a password.
+    const cause = error.code.toLowerCase().replaceAll('_', ' ');
+    throw new UserError(`${placeAt(error.pos[0])}: not valid YAML (${cause}). ${SYNTAX_HELP}`);
   }
+  const anchors = new Map<string | undefined, Node>();
   visit(document, {
     Scalar(role, scalar) {
+      anchors.set(scalar.anchor, scalar);
       keepWrittenDigits(scalar, role === 'key');
       fillFromEnvironment(scalar, environment, refuse);
     },
-  });
-  visit(document, {
-    Map: (_, map) => checkKeys(map, refuse),
+    Collection: (_, collection) => void anchors.set(collection.anchor, collection),
     Alias(_, alias, above) {
-      const target = alias.resolve(document);
-      if (!target) refuse(alias, `no &${alias.source} stands before *${alias.source}`);
-      if (target && above.includes(target)) refuse(alias, `*${alias.source} is inside itself`);
+      const target = anchors.get(alias.source);
+      if (!target) refuse(alias, `this *alias has no &anchor before it. ${SYNTAX_HELP}`);
+      if (above.includes(target)) refuse(alias, 'this *alias is inside its own &anchor');
     },
   });
+  visit(document, { Map: (_, map) => checkKeys(map, refuse) });
   try {
     const content: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_USES });
     return { content, placeOf: (keyPath) => placeAt(offsetOf(document, keyPath)) };
@@ -111,7 +111,6 @@ function offsetOf(document: Document, path: KeyPath): number | undefined {
   let node: unknown = document.contents;
   let offset = document.contents?.range?.[0];
   for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
     let written: unknown;
     if (isMap(node)) {
       // Indexed, since every tag of every asset asks for its place.

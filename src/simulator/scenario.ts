@@ -5,7 +5,7 @@ export interface Scenario {
   readonly startMs: number;
   readonly read: ReadPlantTag;
   /** Brings the plant to each instant at which it is scanned, and yields that instant. */
-  instants(): AsyncIterable<Instant> | Iterable<Instant>;
+  instants(): Iterable<Instant>;
 }
 
 export interface Instant {
