@@ -110,7 +110,10 @@ const writtenSource = z.strictObject({
     .default('poll')
     .describe('`poll` reads every tag at each scan. `subscribe` has the server send changes.'),
   every: durationMs.prefault('1s').describe('The time between scans.'),
-  timeout: durationMs.prefault('5s').describe('The longest that a scan waits for the server.'),
+  timeout: durationMs
+    .refine((ms) => ms <= 3_600_000, 'must be at most 1h')
+    .prefault('5s')
+    .describe('The longest that a scan waits for the server.'),
   maxNodesPerRequest: z
     .int('must be a whole number')
     .min(1, 'must be at least 1')

@@ -7,7 +7,7 @@ import {
 } from 'node-opcua-client';
 import { keyOperationsFromPrivateKey } from 'node-opcua-crypto';
 import type { OpcuaSourceConfig } from '../../config/opcua-schema.js';
-import { Channel, SESSION_TIMEOUT_MS } from './channel.js';
+import { Channel } from './channel.js';
 import { within } from './deadline.js';
 import { checkLogIn, chooseEndpoint, securityText } from './endpoints.js';
 import { LinkLost, OpcuaFault, SourceClosed } from './fault.js';
@@ -23,6 +23,7 @@ import { CLOSE_WAIT_MS, endSession, Session } from './session.js';
 
 /** A small PLC needs seconds for the RSA of a handshake, however fast it reads. */
 const MIN_HANDSHAKE_MS = 10_000;
+const MAX_REMEMBERED_MS = 3_600_000;
 const LOG_IN_REFUSED = /^Bad(UserAccessDenied|IdentityToken|UserSignatureInvalid)/;
 const CERTIFICATE_REFUSED = /^Bad(SecurityChecksFailed|Certificate)/;
 
@@ -162,7 +163,7 @@ export class Connector {
         abandoned.set(session, server);
         setTimeout(
           () => abandoned.delete(session),
-          Math.max(session.timeout, SESSION_TIMEOUT_MS),
+          Math.min(session.timeout, MAX_REMEMBERED_MS),
         ).unref();
       },
     );

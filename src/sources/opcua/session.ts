@@ -10,7 +10,7 @@ import {
   RequestHeader,
   type ResponseHeader,
 } from 'node-opcua-client';
-import type { Channel } from './channel.js';
+import { type Channel, SESSION_TIMEOUT_MS } from './channel.js';
 import { isGood, OpcuaFault, statusName } from './fault.js';
 
 export const CLOSE_WAIT_MS = 1000;
@@ -48,9 +48,9 @@ export class Session {
     this.#onAbandoned = onAbandoned;
   }
 
-  /** How long the server keeps the session without a request. */
+  /** How long the server can be relied on to keep the session without a request. */
   get idleLimitMs(): number {
-    return this.#session.timeout;
+    return Math.min(this.#session.timeout || SESSION_TIMEOUT_MS, SESSION_TIMEOUT_MS);
   }
 
   get isBroken(): boolean {
