@@ -1,0 +1,58 @@
+// Prints the chiller's and the gas turbine's benchmarks. Neither has `running` or a range
+// configured, so nothing but the defaults keeps a stopped plant from winning.
+import type { Figure } from '../figure.js';
+import {
+  chiller,
+  configFor,
+  csvText,
+  gasTurbine,
+  type PublicPlant,
+} from '../support/public-plants.js';
+import { inWorkspace, payloadsOf } from '../support/trimtab.js';
+
+/** A running plant's best is well above this share of its usual. A stopped one's is near zero. */
+const LEAST_SHARE_OF_USUAL = 0.5;
+
+export default async function measure(dataFolder: string): Promise<Figure[]> {
+  const [ofChiller, ofTurbine] = [
+    await benchmarksOf(chiller(dataFolder)),
+    await benchmarksOf(gasTurbine(dataFolder)),
+  ];
+  const frozenPercent = Number(
+    /WBT is frozen in \d+ frames \((\d+) %\)/.exec(ofChiller.findings)?.[1] ?? 0,
+  );
+  return [
+    ...ofChiller.figures,
+    {
+      name: "Chiller's frames in which train names WBT as frozen",
+      value: frozenPercent,
+      unit: '%',
+      atLeast: 70,
+    },
+    ...ofTurbine.figures,
+  ];
+}
+
+function benchmarksOf(plant: PublicPlant): Promise<{ findings: string; figures: Figure[] }> {
+  return inWorkspace(configFor(plant), async (workspace) => {
+    const file = workspace.write('history.csv', csvText(plant.header, plant.rows));
+    await workspace.run('import', file);
+    const findings = await workspace.run('train');
+    console.log(findings.replace('plant', plant.name));
+    const shown = payloadsOf(await workspace.replay(file), '/guidance').filter(
+      ({ objective }) => objective,
+    );
+    const actuals = shown.map(({ objective }) => objective.actual).sort((a, b) => a - b);
+    const lowest = Math.min(...shown.map(({ objective }) => objective.benchmark));
+    const conditions = new Set(shown.map(({ condition }) => JSON.stringify(condition)));
+    const figures = [
+      { name: `${plant.name}: conditions with a benchmark`, value: conditions.size, atLeast: 1 },
+      {
+        name: `${plant.name}: lowest benchmark, as a share of the median objective`,
+        value: lowest / actuals[actuals.length >> 1],
+        atLeast: LEAST_SHARE_OF_USUAL,
+      },
+    ];
+    return { findings, figures };
+  });
+}
