@@ -11,7 +11,7 @@ const NO_VALUE = new RegExp(
     'no lab data|(\\[-?\\d+\\] )?no good data( for calculation)?|not connect(ed)?|comm fail(ure)?',
     'calc (failed|off|crash|overflow)|pt created|scan off|scan timeout|intf shut|arc off-line',
     '(over|under) range|out of serv(ice)?|unit down|equip fail|invalid (data|float)|tag not found',
-    'inp outrange|overflow_st|underflow|snapfix|坏点|坏值|无数据',
+    'inp outrange|overflow st|underflow|snapfix|坏点|坏值|无数据',
   ].join('|')})$`,
 );
 /** These mean no value among numbers, but are names like any other among class names or modes. */
@@ -23,6 +23,29 @@ const GROUPED = {
   '.': /^[-+]?[1-9]\d{0,2}([, '’])\d{3}(\1\d{3})*(\.\d*)?$/,
   ',': /^[-+]?[1-9]\d{0,2}([. '’])\d{3}(\1\d{3})*(,\d*)?$/,
 } as const;
+
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+const [MINUS, ZERO] = [45, 48];
+
+/**
+ * The common case of `parseNumber`, at twice the speed of `Number`; NaN for any other. Up to 15
+ * digits and their power of ten are exact as doubles, so one division rounds correctly.
+ */
+export function parseShortDecimal(text: string, markCode: number): number {
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  let whole = 0;
+  let markAt = -1;
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= ZERO && code <= ZERO + 9) whole = whole * 10 + (code - ZERO);
+    else if (code === markCode && markAt < 0) markAt = at;
+    else return Number.NaN;
+  }
+  const digits = text.length - start - (markAt < 0 ? 0 : 1);
+  if (digits === 0 || digits > 15) return Number.NaN;
+  const value = markAt < 0 ? whole : whole / POWERS_OF_TEN[text.length - 1 - markAt];
+  return start === 1 ? -value : value;
+}
 
 /** The number that `text` spells, with or without marks between thousands, or NaN. */
 export function parseNumber(text: string, mark: DecimalMark): number {
@@ -57,7 +80,7 @@ export function kindOfWord(text: string): WordKind | undefined {
   if (word === 'true' || word === 'false') return word;
   if (NO_VALUE.test(word)) return 'no value';
   if (NO_VALUE_AMONG_NUMBERS.test(word)) return 'no value among numbers';
-  return /^[<>≤≥~≈$€£¥(]?=? ?[-+]?\d+([.,]\d|[ )]?$| ?[%°]| [a-z/]{1,4}\d?$)/.test(word)
+  return /^[<>≤≥~≈$€£¥(]?=? ?[-+]?\d+([.,]\d|[ )]?$| ?[%°][cf]?$| [a-z/]{1,4}\d?$)/.test(word)
     ? 'almost a number'
     : undefined;
 }

@@ -35,7 +35,7 @@ const TIME_NAME = new RegExp(
 const NEARLY_FULL = 0.8;
 
 export function isTimeName(name: string): boolean {
-  return TIME_NAME.test(nameKey(name).replaceAll('_', ' '));
+  return TIME_NAME.test(nameKey(name));
 }
 
 /** Tells titles, names and units from data, by what each column holds further down. */

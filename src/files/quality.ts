@@ -7,7 +7,7 @@ const GOOD_CODES: [name: RegExp, isGood: (code: number) => boolean][] = [
   // WinCC
   [/validity/, (code) => code === 1],
   // OPC UA: the top two bits are the severity.
-  [/status ?_?code/, (code) => code >>> 30 === 0],
+  [/status ?code/, (code) => code >>> 30 === 0],
   // OPC DA's 192 and the 128 of Profibus PA share this bit, which bad and uncertain codes lack.
   [/(?:)/, (code) => (code & 0x80) !== 0 && code >= 0 && code <= 0xffff],
 ];

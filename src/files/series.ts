@@ -1,5 +1,12 @@
 import { UserError } from '../user-error.js';
-import { decimalMarkShownBy, kindOfWord, parseNumber, TEXT_MARK } from './cell-value.js';
+import {
+  decimalMarkShownBy,
+  kindOfWord,
+  parseNumber,
+  parseShortDecimal,
+  TEXT_MARK,
+  type WordKind,
+} from './cell-value.js';
 import type { Conventions } from './conventions.js';
 import type { Named } from './header.js';
 import { type Cell, quoted } from './sheet.js';
@@ -12,14 +19,24 @@ export const SET_ASIDE = Number.NEGATIVE_INFINITY;
 export const WORD_UNIT = 2 ** 1000;
 
 const MAX_WORDS = 100_000;
-const MAX_WORD_CHARACTERS = 1000;
+const MAX_WORD_CHARACTERS = 500;
+const MAX_REMEMBERED_KINDS = 1000;
 const MAX_REASONS = 20;
 
 /** The distinct texts of all the files read together. */
 export class Words {
   readonly #codes = new Map<string, number>();
+  readonly #kinds = new Map<string, WordKind | undefined>();
   readonly #texts: string[] = [];
   readonly #needsOtherText: boolean[] = [];
+
+  /** `kindOfWord`, remembered: the same few words fill whole columns. */
+  kindOf(text: string): WordKind | undefined {
+    if (this.#kinds.has(text)) return this.#kinds.get(text);
+    const kind = kindOfWord(text);
+    if (this.#kinds.size < MAX_REMEMBERED_KINDS) this.#kinds.set(detached(text), kind);
+    return kind;
+  }
 
   /** Undefined when there are too many. */
   codeOf(text: string, needsOtherText: boolean): number | undefined {
@@ -60,24 +77,20 @@ export class Series {
   /** Set aside too, unless the tag turns out to hold text. */
   readonly doubtfulWords = new Map<string, number>();
   readonly #conventions: Conventions;
-  readonly #hasDecimalComma: boolean;
+  readonly #markCode: number;
   readonly #words: Words;
 
   constructor(column: Named, sheetName: string, conventions: Conventions, words: Words) {
     this.column = column;
     this.sheetName = sheetName;
     this.#conventions = conventions;
-    this.#hasDecimalComma = conventions.decimalMark === ',';
+    this.#markCode = conventions.decimalMark.charCodeAt(0);
     this.#words = words;
   }
 
   read(cell: Cell | undefined, line: number): number {
     if (cell === undefined || cell === '') return Number.NaN;
-    let value = Number.NaN;
-    if (typeof cell === 'number' || !this.#hasDecimalComma) value = Number(cell);
-    else if (!cell.includes('.')) value = Number(cell.replace(',', '.'));
-    // Number() reads a cell of spaces as 0.
-    if (value === 0 && typeof cell === 'string' && cell.trim() === '') return Number.NaN;
+    const value = typeof cell === 'number' ? cell : parseShortDecimal(cell, this.#markCode);
     return Number.isNaN(value) ? this.#readOther(String(cell), line) : this.#number(value, line);
   }
 
@@ -93,9 +106,13 @@ export class Series {
   }
 
   #readOther(cell: string, line: number): number {
-    const text = cell.trim();
+    // Fixed-width exports pad text with NULs.
+    const text = (cell.endsWith('\0') ? cell.slice(0, cell.indexOf('\0')) : cell).trim();
+    if (text === '') return Number.NaN;
     if (text.startsWith(TEXT_MARK)) return this.#word(cell.trimStart().slice(1), line, false);
     const { decimalMark, isCommaInDoubt } = this.#conventions;
+    const spelled = decimalMark === '.' ? Number(text) : Number.NaN;
+    if (!Number.isNaN(spelled)) return this.#number(spelled, line);
     const value = /[\d０-９]/.test(text) ? parseNumber(text, decimalMark) : Number.NaN;
     if (!Number.isNaN(value)) {
       if (!isCommaInDoubt || decimalMarkShownBy(text) !== 'either')
@@ -107,7 +124,7 @@ export class Series {
         'Save the file with decimal points and nothing between thousands',
       );
     }
-    const kind = kindOfWord(text);
+    const kind = this.#words.kindOf(text);
     if (kind === 'true' || kind === 'false') return this.#number(Number(kind === 'true'), line);
     if (kind === 'no value') return this.skip(text);
     if (kind !== 'almost a number') return this.#word(text, line, kind !== undefined);

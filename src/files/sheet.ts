@@ -82,9 +82,13 @@ export function isEmptyRow(row: Row): boolean {
   return row.every((cell) => cellText(cell) === '');
 }
 
-/** Names with the same key differ only in case, surrounding space or the form of a character. */
+/** Names with the same key differ only in case, spaces and underscores, or a character's width. */
 export function nameKey(name: string): string {
-  return name.normalize('NFKC').trim().toLowerCase();
+  return name
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, ' ');
 }
 
 /** A user's text inside a message: short, on one line, and with no control character. */

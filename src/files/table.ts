@@ -68,7 +68,7 @@ const TAG_NAMES = [
 const VALUE_NAME = /^((tag|var|real|float)?value|val|reading|result|wert|valeur|valor|数?值)$/;
 const QUALITY = 'quality|qualitycode|validity|statuscode|status|质量';
 
-const squeezed = (name: string): string => nameKey(name).replace(/[\s_.\-:]/g, '');
+const squeezed = (name: string): string => nameKey(name).replace(/[ .:-]/g, '');
 export const namesOf = ({ name, aliases }: Named): string[] => [name, ...aliases];
 const isCalled = (column: Column, pattern: RegExp): boolean =>
   namesOf(column).some((name) => pattern.test(squeezed(name)));
