@@ -42,13 +42,16 @@ export class GasBlend {
   }
 
   #measure(gas: Gas, input: Float64Array): void {
-    const { weights, dimensions, children, size } = gas;
+    const { weights, dimensions, children, size, wins } = gas;
     for (let unit = 0; unit < size; unit++) {
+      // An idle unit may lie between modes, where nothing has ever been.
+      if (wins[unit] === 0) continue;
       const child = children[unit];
       // A child that has not grown yet covers less than its parent unit does.
       if (child && child.size > 2) {
+        const before = this.#count;
         this.#measure(child, input);
-        continue;
+        if (this.#count > before) continue;
       }
       let distance = 0;
       for (let axis = 0, at = unit * dimensions; axis < dimensions; axis++, at++) {

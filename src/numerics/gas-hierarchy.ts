@@ -81,7 +81,7 @@ export class GasHierarchy {
       const stunted = parent !== undefined && gas.settled && gas.size <= 2;
       if (parent && stunted) {
         parent.children[parent.winner] = undefined;
-        parent.wins[parent.winner] = 0;
+        parent.wins[parent.winner] = 1;
       }
       if (stunted || gas.size !== sizeBefore) this.#units = unitsUnder(this.top);
       if (stunted) return;
@@ -89,6 +89,12 @@ export class GasHierarchy {
       parent = gas;
       gas = gas.children[gas.winner];
     }
+  }
+
+  /** Starts each unit's count of wins afresh, so that idle units show. */
+  forgetWins(gas: Gas = this.top): void {
+    gas.wins.fill(0);
+    for (const child of gas.children) if (child) this.forgetWins(child);
   }
 
   save(): HierarchyState {

@@ -201,9 +201,11 @@ export class NeuralGas<Child = never> {
   /** The newest unit is judged on the same inputs with and without it, which cancels their luck. */
   #considerGrowing(mayGrow: boolean): void {
     const { error, errorSaved, newest, settledError } = this.#period;
+    // A unit left between two modes has won nothing, which says nothing of the need for more.
+    const isUntried = newest === NONE || this.wins[newest] === 0;
     const wanted = this.settled
       ? error > REGROW_FACTOR * settledError
-      : newest === NONE || errorSaved >= this.#options.minImprovement * (error + errorSaved);
+      : isUntried || errorSaved >= this.#options.minImprovement * (error + errorSaved);
     const inserted = wanted && mayGrow && error > 0 ? this.#insertUnit() : NONE;
     this.#period = {
       inputs: 0,

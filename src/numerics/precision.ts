@@ -101,23 +101,29 @@ export class Precision {
 
   /**
    * Takes away, one at a time, the axis whose removal shortens the vector most. A fault in one
-   * axis is so not smeared over those that it is correlated with.
+   * axis is so not smeared over those that it is correlated with. The `unknown` axes go first,
+   * and are not listed.
    */
-  isolate(vector: Float64Array, most: number): { axis: number; drop: number }[] {
+  isolate(
+    vector: Float64Array,
+    most: number,
+    unknown: readonly number[] = [],
+  ): { axis: number; drop: number }[] {
     const { size } = this;
     const pull = new Float64Array(size);
     this.measure(vector, pull);
     const left = this.diagonal.slice();
     const taken: { axis: number; drop: number; column: Float64Array }[] = [];
-    while (taken.length < Math.min(most, size)) {
+    while (taken.length < Math.min(unknown.length + most, size)) {
       let axis = 0;
       for (let other = 1; other < size; other++) {
         if (pull[other] ** 2 / left[other] > pull[axis] ** 2 / left[axis]) axis = other;
       }
+      axis = unknown[taken.length] ?? axis;
       // One more column of a pivoted Cholesky factor.
       const root = Math.sqrt(left[axis]);
       const whitened = pull[axis] / root;
-      if (!(whitened ** 2 > 0)) break;
+      if (!Number.isFinite(whitened)) break;
       const column = this.#matrix.slice(axis * size, (axis + 1) * size);
       for (let other = 0; other < size; other++) {
         for (const earlier of taken) column[other] -= earlier.column[other] * earlier.column[axis];
@@ -128,7 +134,7 @@ export class Precision {
       left[axis] = Infinity;
       taken.push({ axis, drop: whitened ** 2, column });
     }
-    return taken.map(({ axis, drop }) => ({ axis, drop }));
+    return taken.slice(unknown.length).map(({ axis, drop }) => ({ axis, drop }));
   }
 }
 

@@ -1,15 +1,9 @@
+import { addScaled } from '../../numerics/least-squares.js';
 import { addOuterProduct, Precision } from '../../numerics/precision.js';
 import { quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
+import type { HeldOutBlock } from './held-out.js';
 import type { Axis } from './scaling.js';
-import { Scorer, type Statistics, type Yardstick } from './scorer.js';
-
-/** Residuals of consecutive frames, row after row, from a gas that was not trained on them. */
-export interface HeldOutBlock {
-  /** From the blend of the finest units. */
-  readonly fine: Float64Array;
-  /** From the nearest first-level unit. */
-  readonly coarse: Float64Array;
-}
+import { byStatistic, Scorer, type Statistics, type Yardstick } from './scorer.js';
 
 export interface Calibration extends Yardstick {
   /** For each axis, the standard deviation of its residual's moving mean. */
@@ -21,6 +15,8 @@ export interface Calibration extends Yardstick {
  * weather and load go somewhat past what was seen, while the relations between tags stay tight.
  */
 const COARSE_SHARE = 0.4;
+/** A gas over few tags follows even their noise, and would find its tails unfamiliar. */
+const NOISE_SHARE = 0.25;
 /** In scales. It keeps constant, binary and computed tags from having no variance. */
 export const LEAST_DEVIATION = 0.05;
 const RIDGE = 1e-4;
@@ -30,9 +26,10 @@ const LIMIT_RULES: Record<keyof Statistics, { spreads: number; margin: number }>
   tag: { spreads: 2, margin: 1.5 },
   joint: { spreads: 2, margin: 3 },
   energy: { spreads: 5.5, margin: 0.3 },
+  tagEnergy: { spreads: 4, margin: 1 },
 };
-/** It also clears by a tenth what training saw once in a thousand frames, such as load ramps. */
-const RARE_QUANTILE = 0.999;
+/** It also clears by a tenth what training saw once in 10,000 frames, such as its largest ramps. */
+const RARE_QUANTILE = 0.9999;
 const RARE_CLEARANCE = 1.1;
 /** And it clears what normal noise would reach in this many times the length of training. */
 const CHANCE_SPANS = 10;
@@ -56,8 +53,7 @@ export function calibrate(
     const scored = blocks.map(({ fine }, held) =>
       statisticsOf(fine, yardstickOf(scatters.toSpliced(held, 1), axes, windowFrames)),
     );
-    const series = (name: keyof Statistics): Float64Array[] => scored.map((block) => block[name]);
-    return { tag: series('tag'), joint: series('joint'), energy: series('energy') };
+    return byStatistic((name) => scored.map((block) => block[name]));
   };
   let scatters = blocks.map((block) => scatterOf(block, size, windowFrames));
   let seen = judge(scatters);
@@ -75,13 +71,15 @@ export function calibrate(
     const faultless = sorted.filter((value) => value <= FAULT_LIMITS * plain);
     const rare = RARE_CLEARANCE * quantileOfSorted(faultless, RARE_QUANTILE);
     const chance =
-      name === 'energy' ? 0 : Math.sqrt(2 * Math.log(CHANCE_SPANS * sorted.length * size));
+      name === 'energy' || name === 'tagEnergy'
+        ? 0
+        : Math.sqrt(2 * Math.log(CHANCE_SPANS * sorted.length * size));
     return Math.max(plain, rare, chance);
   };
   const lasting = covarianceOf(scatters, 'lasting', axes, windowFrames);
   return {
     ...yardstickOf(scatters, axes, windowFrames),
-    limits: { tag: limitOf('tag'), joint: limitOf('joint'), energy: limitOf('energy') },
+    limits: byStatistic(limitOf),
     usualEnergy: quantileOfSorted(sortedOver(seen.energy), 0.5),
     spreads: axes.map((_, axis) => Math.sqrt(lasting(axis, axis))),
   };
@@ -105,7 +103,7 @@ function sortedOver(blocks: readonly Float64Array[]): Float64Array {
 }
 
 function scatterOf(
-  { fine, coarse }: HeldOutBlock,
+  { points, fine, coarse }: HeldOutBlock,
   size: number,
   windowFrames: number,
   isFault?: (row: number) => boolean,
@@ -130,6 +128,15 @@ function scatterOf(
       if (residuals === fine) scatter.count++;
     }
   }
+  const noise = new Float64Array(size * size);
+  for (let row = 1; row < points.length; row++) {
+    if (isFault?.(row) || isFault?.(row - 1)) continue;
+    for (let axis = 0; axis < size; axis++)
+      residual[axis] = points[row][axis] - points[row - 1][axis];
+    addOuterProduct(noise, residual);
+  }
+  addScaled(scatter.instant, NOISE_SHARE / 2, noise);
+  addScaled(scatter.lasting, NOISE_SHARE / 2 / (2 * windowFrames - 1), noise);
   return scatter;
 }
 
@@ -154,7 +161,7 @@ function yardstickOf(scatters: Scatter[], axes: readonly Axis[], windowFrames: n
     instant: Precision.of(axes.length, covarianceOf(scatters, 'instant', axes, windowFrames)),
     lasting: Precision.of(axes.length, covarianceOf(scatters, 'lasting', axes, windowFrames)),
     windowFrames,
-    limits: { tag: Infinity, joint: Infinity, energy: Infinity },
+    limits: byStatistic(() => Infinity),
     usualEnergy: Math.sqrt(axes.reduce((total, { wander }) => total + 1 - wander ** 2, 0)),
   };
 }
@@ -165,15 +172,17 @@ function statisticsOf(
 ): Record<keyof Statistics, Float64Array> {
   const { size } = yardstick.instant;
   const count = residuals.length / size;
-  const [tag, joint, energy] = [0, 1, 2].map(() => new Float64Array(count));
+  const series = byStatistic(() => new Float64Array(count));
   const scorer = new Scorer(yardstick);
   const residual = new Float64Array(size);
   for (let row = 0; row < count; row++) {
     for (let axis = 0; axis < size; axis++) residual[axis] = residuals[row * size + axis];
     scorer.update(residual);
-    tag[row] = scorer.statistics.tag;
-    joint[row] = scorer.statistics.joint;
-    energy[row] = scorer.statistics.energy;
+    const { tag, joint, energy, tagEnergy } = scorer.statistics;
+    series.tag[row] = tag;
+    series.joint[row] = joint;
+    series.energy[row] = energy;
+    series.tagEnergy[row] = tagEnergy;
   }
-  return { tag, joint, energy };
+  return series;
 }

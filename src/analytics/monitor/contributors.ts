@@ -1,5 +1,4 @@
 import type { NormalSpace } from './normal-space.js';
-import type { Regime } from './regime.js';
 import type { Scorer } from './scorer.js';
 import { type Contributor, shownValue, withShares } from './verdict.js';
 
@@ -13,17 +12,21 @@ export interface Culprit {
 }
 
 /** The axes behind a score, heaviest first. A lasting shift is told before mere noise. */
-export function culpritsOf(scorer: Scorer): Culprit[] {
+export function culpritsOf(scorer: Scorer, point: Float64Array): Culprit[] {
+  const unknown = Array.from(point.keys()).filter((axis) => Number.isNaN(point[axis]));
   const isShift = scorer.shiftScore >= Math.min(1, scorer.energyScore);
   const all = isShift
     ? scorer.yardstick.lasting
-        .isolate(scorer.shift, MOST_CONTRIBUTORS)
+        .isolate(scorer.shift, MOST_CONTRIBUTORS, unknown)
         .map(({ axis, drop }) => ({ axis, weight: drop }))
     : Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
-  all.sort((a, b) => b.weight - a.weight);
   return all
-    .slice(0, MOST_CONTRIBUTORS)
-    .filter(({ weight }) => weight >= LEAST_WEIGHT * all[0].weight);
+    .filter(({ axis, weight }) => weight > 0 && !unknown.includes(axis))
+    .sort((a, b) => b.weight - a.weight)
+    .filter(
+      ({ weight }, rank, [first]) =>
+        rank < MOST_CONTRIBUTORS && weight >= LEAST_WEIGHT * first.weight,
+    );
 }
 
 /** The culprits to predict from the other tags, of which at least as many must remain. */
@@ -34,12 +37,12 @@ export function hiddenAxes(culprits: readonly Culprit[], point: Float64Array): n
 
 export function contributorsOf(
   space: NormalSpace,
-  { point }: Regime,
+  point: Float64Array,
   scorer: Scorer,
   actualOf: (axis: number) => number,
   offsetOf: (axis: number) => number,
 ): Contributor[] {
-  const culprits = culpritsOf(scorer).filter(({ axis }) => !Number.isNaN(point[axis]));
+  const culprits = culpritsOf(scorer, point);
   const hidden = hiddenAxes(culprits, point);
   const residual = space.residualWithout(point, hidden);
   return withShares(culprits).map(({ axis, share }) => {

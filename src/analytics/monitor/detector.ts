@@ -1,5 +1,4 @@
-import { LEAST_DEVIATION } from './calibration.js';
-import { culpritsOf, hiddenAxes } from './contributors.js';
+import { regimeFor } from './acceptance.js';
 import { Episode, type EpisodeState } from './episode.js';
 import type { NormalModel } from './normal-model.js';
 import { NormalSpace } from './normal-space.js';
@@ -13,13 +12,13 @@ const GAP_WINDOWS = 10;
 /** The gas is shown this many frames in each time constant, at this pace, to follow about as fast. */
 const GAS_INPUTS = 180;
 const GAS_PACE = 1 / 12;
+const LAG_RATE = 0.015;
 const MOST_ACCEPTED = 3;
-/** An accepted episode's noise counts as raised from this many times the trained noise. */
-const NOISIER_FACTOR = 2;
 
 /** What has been learned and seen since training. */
 export interface DetectorState {
   readonly drift: number[];
+  readonly lag: number[];
   readonly recent: number[];
   readonly regimes: RegimeState[];
   readonly nearest: number;
@@ -36,9 +35,12 @@ export class Detector {
   readonly drift: Float64Array;
   /** The regime that fitted the last frame best. */
   nearest: Regime;
+  /** How far `drift` is behind. The gas is not shown that part, or its units would drift apart. */
+  readonly #lag: Float64Array;
   /** The residual's moving mean, with no ceiling. */
   readonly #recent: Float64Array;
   readonly #point: Float64Array;
+  readonly #scratch: Float64Array;
   #regimes: Regime[];
   #episode: Episode | undefined;
   #learnedFrames: number;
@@ -49,8 +51,10 @@ export class Detector {
     const size = model.axes.length;
     this.space = new NormalSpace(model);
     this.drift = Float64Array.from(state?.drift ?? new Float64Array(size));
+    this.#lag = Float64Array.from(state?.lag ?? new Float64Array(size));
     this.#recent = Float64Array.from(state?.recent ?? new Float64Array(size));
     this.#point = new Float64Array(size);
+    this.#scratch = new Float64Array(size);
     this.#regimes = (state?.regimes ?? [undefined]).map((saved) => new Regime(this.space, saved));
     this.nearest = this.#regimes[state?.nearest ?? 0];
     this.#episode = state?.episode && new Episode(size, state.episode);
@@ -116,28 +120,16 @@ export class Detector {
     const follow = followFrames(space.stepMs, space.trainedFrames + this.#learnedFrames++);
     // Only what the other tags do not explain is drift: a change of load leaves it alone.
     const { diagonal } = space.yardstick.lasting;
-    const point = this.#point;
     for (let axis = 0; axis < drift.length; axis++) {
       drift[axis] += nearest.scorer.pull[axis] / diagonal[axis] / follow;
-      point[axis] -= nearest.offset[axis];
     }
-    if (this.#learnedFrames % Math.round(follow / GAS_INPUTS) === 0)
-      space.gas.learn(point, GAS_PACE);
+    if (this.#learnedFrames % Math.round(follow / GAS_INPUTS) === 0) this.#teachGas();
   }
 
   /** Makes the present episode one more kind of normal. The oldest accepted one gives way. */
   accept(): boolean {
     if (!this.#episode) return false;
-    const { space, nearest } = this;
-    const { level, jitter } = this.#episode;
-    const point = Float64Array.from(level, (position, axis) => position - nearest.offset[axis]);
-    space.residualWithout(point, hiddenAxes(culpritsOf(nearest.scorer), point));
-    const offset = level.map((position, axis) => position - space.expected[axis]);
-    const noisier = space.axes.flatMap(({ noise }, axis) => {
-      const factor = Math.sqrt(jitter[axis]) / Math.max(noise, LEAST_DEVIATION);
-      return factor > NOISIER_FACTOR ? { axis, factor: NOISIER_FACTOR * factor } : [];
-    });
-    this.nearest = new Regime(space, { offset, noisier });
+    this.nearest = regimeFor(this.#episode, this.nearest, this.space);
     const [trained, ...accepted] = this.#regimes;
     this.#regimes = [trained, ...[...accepted, this.nearest].slice(-MOST_ACCEPTED)];
     this.#episode = undefined;
@@ -148,6 +140,7 @@ export class Detector {
   save(): DetectorState {
     return {
       drift: Array.from(this.drift),
+      lag: Array.from(this.#lag),
       recent: Array.from(this.#recent),
       regimes: this.#regimes.map((regime) => regime.save()),
       nearest: this.#regimes.indexOf(this.nearest),
@@ -156,6 +149,19 @@ export class Detector {
       calmIn: this.#calmIn,
       lastMs: this.#lastMs,
     };
+  }
+
+  #teachGas(): void {
+    const { offset, scorer, point: judged } = this.nearest;
+    const { lasting } = this.space.yardstick;
+    const [point, lag, lagPull] = [this.#point, this.#lag, this.#scratch];
+    lasting.measure(lag, lagPull);
+    for (let axis = 0; axis < point.length; axis++) {
+      lag[axis] += (LAG_RATE * (scorer.pull[axis] - lagPull[axis])) / lasting.diagonal[axis];
+      const position = Number.isNaN(judged[axis]) ? point[axis] - offset[axis] : judged[axis];
+      point[axis] = position - lag[axis];
+    }
+    this.space.gas.learn(point, GAS_PACE);
   }
 
   #fillInPoint(): void {

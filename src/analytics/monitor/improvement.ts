@@ -33,6 +33,8 @@ export interface Improvement {
   readonly excused: number[];
   /** The levers among them. */
   readonly causes: number[];
+  /** The axes of the operating condition, which no lever moves. */
+  readonly conditions: number[];
   /** Bands whose better end has been passed, freshly and for long enough. */
   readonly bands: Band[];
   /** Whether an excused departure is a fresh and sustained improvement. */
@@ -50,6 +52,7 @@ export class ImprovementJudge {
   readonly #levers: Lever[];
   /** The objective, and the tags that must move for it to. */
   readonly #effects: readonly string[];
+  readonly #conditions: readonly string[];
 
   constructor(settings: MonitorSettings, context: MonitorContext, state?: ImprovementState) {
     const { objective, labTags, slotOf, sampleMs } = context;
@@ -79,6 +82,7 @@ export class ImprovementJudge {
         streak: streakOf(aim, savedLevers.get(tag)),
         displacement: savedLevers.get(tag)?.displacement ?? 0,
       }));
+    this.#conditions = conditions;
     this.#effects = [aim, ...computedFrom].filter(
       (tag) => !conditions.includes(tag) && !levers.includes(tag),
     );
@@ -86,7 +90,13 @@ export class ImprovementJudge {
 
   /** `detector` has just scored this frame, if it is given. */
   step(timeMs: number, values: Float64Array, notes: FrameNotes, detector?: Detector): Improvement {
-    const found: Improvement = { excused: [], causes: [], bands: [], isSustained: false };
+    const found: Improvement = {
+      excused: [],
+      causes: [],
+      conditions: [],
+      bands: [],
+      isSustained: false,
+    };
     for (const { tag, slot, better, band, isObjective, needsLever, streak } of this.#goals) {
       const value = values[slot];
       const sign = better === 'high' ? 1 : -1;
@@ -146,6 +156,7 @@ export class ImprovementJudge {
     }
     if (found.causes.length === 0) return;
     found.excused.push(...found.causes, ...effects);
+    found.conditions.push(...axesOf(this.#conditions));
     found.isSustained = true;
   }
 }

@@ -68,12 +68,12 @@ export class Monitor {
     let contributors = NO_CONTRIBUTORS;
     if (detector && unexplained) {
       status = 'anomalous';
-      contributors = this.#contributors(detector, unexplained, values);
+      contributors = this.#contributors(detector, unexplained, values, improvement.excused);
     } else if (breached) {
       status = 'anomalous';
     } else if (detector?.isUnfamiliar && improvement.isSustained) {
       status = 'novel';
-      contributors = this.#contributors(detector, detector.nearest.scorer, values);
+      contributors = this.#contributors(detector, detector.nearest.scorer, values, []);
     } else if (improvement.bands.length > 0 && status !== 'unknown') {
       status = 'novel';
     }
@@ -158,11 +158,19 @@ export class Monitor {
     return breached;
   }
 
-  #contributors(detector: Detector, scorer: Scorer, values: Float64Array): Contributor[] {
+  #contributors(
+    detector: Detector,
+    scorer: Scorer,
+    values: Float64Array,
+    excused: readonly number[],
+  ): Contributor[] {
     const { space, nearest, drift } = detector;
     const actualOf = (axis: number): number => values[this.#slots[axis]];
     const offsetOf = (axis: number): number => drift[axis] + nearest.offset[axis];
-    return contributorsOf(space, nearest, scorer, actualOf, offsetOf);
+    const point = nearest.point.map((position, axis) =>
+      excused.includes(axis) ? Number.NaN : position,
+    );
+    return contributorsOf(space, point, scorer, actualOf, offsetOf);
   }
 
   #watches(tag: string): boolean {

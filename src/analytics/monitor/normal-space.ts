@@ -2,7 +2,8 @@ import { GasBlend } from '../../numerics/gas-blend.js';
 import { GasHierarchy } from '../../numerics/gas-hierarchy.js';
 import { Precision } from '../../numerics/precision.js';
 import { clamp } from '../../numerics/summary-statistics.js';
-import { gasOptions, type NormalModel, type TagAxis } from './normal-model.js';
+import { gasOptions } from './held-out.js';
+import type { NormalModel, TagAxis } from './normal-model.js';
 import { windowFrames } from './pace.js';
 import type { Yardstick } from './scorer.js';
 

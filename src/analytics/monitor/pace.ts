@@ -9,9 +9,9 @@ export function windowFrames(stepMs: number): number {
   return clamp(Math.round((6 * HOUR_MS) / stepMs), 1, 8);
 }
 
-/** The time constant of online learning: half a day, but no longer than all that has been seen. */
+/** The time constant of online learning: six hours, but no longer than all that has been seen. */
 export function followFrames(stepMs: number, framesSeen: number): number {
-  return Math.max(400, Math.min(framesSeen, (12 * HOUR_MS) / stepMs));
+  return Math.max(400, Math.min(framesSeen, (6 * HOUR_MS) / stepMs));
 }
 
 export function leastFrames(stepMs: number, tagCount: number): number {

@@ -1,27 +1,33 @@
+import { addScaled } from '../../numerics/least-squares.js';
+import { clamp, dot } from '../../numerics/summary-statistics.js';
 import type { Detector } from './detector.js';
 import type { Improvement } from './improvement.js';
-import type { NormalSpace } from './normal-space.js';
 
 /** The last frame's residual with an improvement taken out: what is still unexplained. */
 export function unexplainedResidual(
   { space, nearest: { point } }: Detector,
-  { excused, causes }: Improvement,
+  { excused, causes, conditions }: Improvement,
 ): Float64Array {
-  const plain = space.residualWithout(point, excused);
-  if (causes.length === 0) return plain;
-  // The other tags may also follow the levers in the way that they always have.
-  const { lasting } = space.yardstick;
-  const following = point.map((position, axis) =>
-    causes.includes(axis) ? position - space.expected[axis] : Number.NaN,
+  const residual = space.residualWithout(point, excused);
+  if (causes.length === 0) return residual;
+  // The other tags may follow the levers in the way that they always have.
+  const { instant, lasting } = space.yardstick;
+  const following = point.map((position, axis) => {
+    if (causes.includes(axis)) return position - space.expected[axis];
+    return conditions.includes(axis) ? 0 : Number.NaN;
+  });
+  instant.fillIn(following);
+  // The gas is asked again, as the followers would have drawn it towards another load.
+  const isHidden = (axis: number): boolean => excused.includes(axis) || Number.isNaN(point[axis]);
+  const rest = space.residualWithout(
+    point.map((at, axis) => at - following[axis]),
+    excused,
   );
-  lasting.fillIn(following);
-  const beyond = plain.map((residual, axis) =>
-    excused.includes(axis) || Number.isNaN(point[axis]) ? Number.NaN : residual - following[axis],
-  );
-  lasting.fillIn(beyond);
-  return lengthOf(space, beyond) < lengthOf(space, plain) ? beyond : plain;
-}
-
-function lengthOf({ yardstick }: NormalSpace, residual: Float64Array): number {
-  return yardstick.instant.measure(residual, new Float64Array(residual.length));
+  const visible = following.map((part, axis) => (isHidden(axis) ? Number.NaN : part));
+  lasting.fillIn(visible);
+  const pull = new Float64Array(point.length);
+  const length = lasting.measure(visible, pull);
+  // They may follow anywhere from not at all to twice as far, since noise weakens a regression.
+  if (length > 0) addScaled(rest, -clamp(dot(rest, pull) / length, -1, 1), visible);
+  return rest;
 }

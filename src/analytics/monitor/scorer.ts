@@ -1,14 +1,26 @@
 import type { Precision } from '../../numerics/precision.js';
 
-/**
- * Three statistics of the residual, each in standard deviations. `tag` is the largest lasting
- * shift of one tag, given the others; `joint` is that of all together; `energy` is the recent
- * size of single residuals, which catches oscillation and noise.
- */
+/** What is watched of the residual, each in standard deviations. */
 export interface Statistics {
+  /** The largest lasting shift of one tag, given the others. */
   tag: number;
+  /** The lasting shift of all tags together. */
   joint: number;
+  /** The recent size of single residuals, which catches oscillation and noise. */
   energy: number;
+  /** The largest such size for one tag, given the others. */
+  tagEnergy: number;
+}
+
+export function byStatistic<Value>(
+  make: (name: keyof Statistics) => Value,
+): Record<keyof Statistics, Value> {
+  return {
+    tag: make('tag'),
+    joint: make('joint'),
+    energy: make('energy'),
+    tagEnergy: make('tagEnergy'),
+  };
 }
 
 export interface Yardstick {
@@ -40,11 +52,11 @@ export class Scorer {
   readonly pull: Float64Array;
   /** For each axis, the moving mean square of its whitened residual. */
   readonly tagEnergies: Float64Array;
-  readonly statistics: Statistics = { tag: 0, joint: 0, energy: 0 };
+  readonly statistics: Statistics = byStatistic(() => 0);
   /** Each is 1 at its limit. */
   shiftScore = 0;
   energyScore = 0;
-  yardstick: Yardstick;
+  readonly yardstick: Yardstick;
   #squaredEnergy = 0;
 
   constructor(yardstick: Yardstick, state?: ScorerState) {
@@ -69,12 +81,15 @@ export class Scorer {
     const size = shift.length;
     const rate = 1 / windowFrames;
     this.#squaredEnergy += rate * (instant.measure(residual, pull) - this.#squaredEnergy);
+    let noisiest = 0;
     for (let axis = 0; axis < size; axis++) {
       const energy = (pull[axis] * pull[axis]) / instant.diagonal[axis];
       tagEnergies[axis] += rate * (energy - tagEnergies[axis]);
+      noisiest = Math.max(noisiest, tagEnergies[axis]);
       shift[axis] += rate * (residual[axis] - shift[axis]);
     }
     statistics.energy = Math.sqrt(this.#squaredEnergy);
+    statistics.tagEnergy = Math.sqrt(noisiest);
     statistics.joint = Math.sqrt(lasting.measure(shift, pull));
     let largest = 0;
     for (let axis = 0; axis < size; axis++) {
@@ -82,7 +97,10 @@ export class Scorer {
     }
     statistics.tag = Math.sqrt(largest);
     this.shiftScore = Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint);
-    this.energyScore = statistics.energy / limits.energy;
+    this.energyScore = Math.max(
+      statistics.energy / limits.energy,
+      statistics.tagEnergy / limits.tagEnergy,
+    );
     if (this.shiftScore > SHIFT_CEILING) scale(shift, SHIFT_CEILING / this.shiftScore);
     if (this.energyScore > ENERGY_CEILING) {
       const factor = (ENERGY_CEILING / this.energyScore) ** 2;

@@ -1,4 +1,4 @@
-import { pick, sortedValues } from '../../numerics/summary-statistics.js';
+import { pick, quantile, sortedValues } from '../../numerics/summary-statistics.js';
 import { leastFrames } from './pace.js';
 
 /** Bounds the cost of training: 40,000 rows of 12 tags. */
@@ -9,8 +9,10 @@ const RUN_ROWS = 100;
 /** The squares of larger values overflow. */
 const LARGEST_VALUE = 1e100;
 const TAIL_SHARE = 0.002;
-/** A value this many ranges beyond the rest of its tag is a glitch. */
-const GLITCH_RANGES = 3;
+/** Spikes that come more often than this are how the plant runs. */
+const SPIKE_SHARE = 0.01;
+/** A glitch is this many times farther out than the tag otherwise goes. */
+const GLITCH_FACTOR = 3;
 
 export interface TrainingRows {
   /** The columns that were kept, by index. */
@@ -62,10 +64,21 @@ function sampleRuns(rows: readonly number[], most: number): readonly number[] {
   }).flat();
 }
 
+/** Leaves out values far beyond all the others, and rare spikes of a frame or two. */
 function withoutGlitches(column: Float64Array, rows: readonly number[]): readonly number[] {
-  const sorted = sortedValues(pick(column, rows));
+  const values = pick(column, rows);
+  const sorted = sortedValues(values);
   const tail = Math.max(3, Math.round(TAIL_SHARE * rows.length));
   const [low, high] = [sorted[tail], sorted[rows.length - 1 - tail]];
-  const margin = GLITCH_RANGES * (high - low || Math.abs(high) || 1);
-  return rows.filter((row) => column[row] >= low - margin && column[row] <= high + margin);
+  const margin = GLITCH_FACTOR * (high - low || Math.abs(high) || 1);
+  // How far each value stands above, or below, both of those two frames away.
+  const spikes = values.map((value, at) => {
+    const [before, after] = [values[at - 2] ?? value, values[at + 2] ?? value];
+    return Math.max(0, value - Math.max(before, after), Math.min(before, after) - value);
+  });
+  const largestSpike = GLITCH_FACTOR * quantile(spikes, 1 - SPIKE_SHARE) || Infinity;
+  return rows.filter(
+    (_, at) =>
+      values[at] >= low - margin && values[at] <= high + margin && spikes[at] <= largestSpike,
+  );
 }

@@ -1,0 +1,124 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { monitorSchema } from '../../../src/config/monitor-schema.js';
+import { DAY, frames, plant, plus, Run, shareOf, TAGS, train } from './rig.js';
+
+const settings = { tags: TAGS, bands: [{ tag: 'vibration', low: 38, high: 60, better: 'low' }] };
+const context = { objective: { tag: 'coal', better: 'low', levers: ['o2'], computedFrom: [] } };
+const history = frames(
+  DAY,
+  (
+    (next) => () =>
+      next()
+  )(plant(1)),
+);
+const state = train(settings, history);
+
+function numbersIn(value) {
+  if (typeof value === 'number') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(numbersIn) : [];
+}
+
+describe('saving and restoring', () => {
+  const SPELLS = [
+    {},
+    { coal: 5 },
+    {},
+    { vibration: -12 },
+    { o2: -1.5, coal: -4 },
+    { load: Number.NaN },
+    { vibration: 30 },
+  ];
+
+  it.each([
+    ['trained', state, 700],
+    ['warming up', undefined, 2200],
+  ])('at every frame changes no result of a monitor that is %s', (_, from, count) => {
+    const next = plant(2);
+    const [steady, restarted] = [0, 1].map(() => new Run(settings, from, context));
+    const seen = new Set();
+    for (let at = 0; at < count; at++) {
+      const spell = Math.floor((at - count + 700) / 100);
+      const frame = plus(next(), SPELLS[spell] ?? {});
+      const verdict = steady.step(frame);
+      restarted.restart();
+      expect(restarted.step(frame)).toEqual(verdict);
+      if (at === count - 540)
+        expect([steady, restarted].map((run) => run.monitor.acceptEpisode())).toEqual([true, true]);
+      seen.add(verdict.status);
+    }
+    expect(restarted.monitor.save()).toEqual(steady.monitor.save());
+    expect([...seen]).toEqual(expect.arrayContaining(['normal', 'novel', 'anomalous']));
+  });
+
+  it('does not change the state that it was given or has saved', () => {
+    const before = JSON.stringify(state);
+    const [run, next] = [new Run(settings, state, context), plant(2)];
+    run.over(50, () => plus(next(), { coal: 5 }));
+    const saved = run.monitor.save();
+    const savedText = JSON.stringify(saved);
+    run.over(500, () => next());
+    expect([JSON.stringify(state), JSON.stringify(saved)]).toEqual([before, savedText]);
+  });
+
+  it('holds only finite numbers, whatever the values', () => {
+    const value = fc.oneof(fc.double(), fc.double({ min: 0, max: 300 }));
+    const frame = fc.record(Object.fromEntries(TAGS.map((tag) => [tag, value])));
+    const property = fc.property(
+      fc.array(frame, { minLength: 20 }),
+      fc.boolean(),
+      (rows, isTrained) => {
+        const run = new Run(settings, isTrained ? state : undefined, context);
+        const verdicts = run.over(isTrained ? 40 : 1500, (at) => rows[at % rows.length]);
+        run.monitor.acceptEpisode();
+        verdicts.push(run.step(rows[0]));
+        expect(
+          numbersIn([verdicts, run.monitor.save()]).filter((n) => !Number.isFinite(n)),
+        ).toEqual([]);
+      },
+    );
+    fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  it('stays small however long it learns', () => {
+    const [run, next] = [new Run(settings, state), plant(2)];
+    run.over(20 * DAY, () => next());
+    expect(JSON.stringify(run.monitor.save()).length).toBeLessThan(10_000);
+  });
+});
+
+describe('training and warming up', () => {
+  it('gives the same model for the same seed', () => {
+    expect(train(settings, history)).toEqual(state);
+    expect(train(settings, history, { seed: 2 })).not.toEqual(state);
+  });
+
+  it('warms up within a day, and then works as if trained', () => {
+    const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2)];
+    expect(
+      shareOf(
+        run.over(1300, () => next()),
+        'learning',
+      ),
+    ).toBe(1);
+    expect(run.monitor.trainedMs).toBe(0);
+    expect(shareOf(run.over(3 * DAY, () => next()).slice(140), 'normal')).toBeGreaterThan(0.998);
+    expect(run.over(30, () => plus(next(), { coal: 4 })).at(-1).contributors[0].tag).toBe('coal');
+  });
+
+  it('warms up without a tag that never has a value', () => {
+    const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2)];
+    expect(run.over(1500, () => ({ ...next(), o2: Number.NaN })).at(-1).status).toBe('normal');
+  });
+});
+
+describe('the settings', () => {
+  it.each([
+    [{ tags: [] }, 'must name at least one tag'],
+    [{ tags: ['a', 'a'] }, 'repeats a'],
+    [{ tags: ['a'], bands: { a: { better: 'low' } } }, 'needs low, high or both'],
+    [{ tags: ['a'], bands: { a: { low: 2, high: 1 } } }, 'low must be below high'],
+  ])('refuse %j', (written, message) => {
+    expect(monitorSchema.safeParse(written).error.issues[0].message).toBe(message);
+  });
+});
