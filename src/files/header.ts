@@ -34,6 +34,13 @@ const TIME_NAME = new RegExp(
 /** A row this full, against the fullest, may be the row of names. */
 const NEARLY_FULL = 0.8;
 
+export const namesOf = ({ name, aliases }: Named): string[] => [name, ...aliases];
+
+/** The column's cells in the first rows, without the empty ones. */
+export function samplesOf({ body }: Header, { index }: Column): string[] {
+  return body.map(({ cells }) => cells[index]).filter(Boolean);
+}
+
 export function isTimeName(name: string): boolean {
   return TIME_NAME.test(nameKey(name));
 }
@@ -112,7 +119,7 @@ function headerSpan(
     const isWordy = fits === 0 || misfits > fits;
     return {
       fits,
-      fill: count((_, __, text) => text !== '' && !isTimeName(text)),
+      fill: count((_, cell, text) => text !== '' && !(cell === 'word' && isTimeName(text))),
       looksLikeData: fits > 0 && misfits === 0 && (isTimed || !hasTimes),
       isLabel: !isTimed && (namesTime || isWordy),
       // A row whose only fault is its time must be refused later, not taken for units.

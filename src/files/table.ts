@@ -1,6 +1,13 @@
 import { UserError } from '../user-error.js';
-import { parseNumber } from './cell-value.js';
-import { type Column, findHeader, type Header, isTimeName, type Named } from './header.js';
+import {
+  type Column,
+  findHeader,
+  type Header,
+  isTimeName,
+  type Named,
+  namesOf,
+  samplesOf,
+} from './header.js';
 import {
   commonest,
   firstRows,
@@ -10,23 +17,7 @@ import {
   quotedList,
   type Sheet,
 } from './sheet.js';
-import {
-  excelTimeMs,
-  parseOffsetMs,
-  spellDigits,
-  splitTime,
-  type TimeNumbers,
-  unixTimeMs,
-} from './time-cell.js';
-
-export interface TimeColumn {
-  readonly column: Column;
-  /** The time of day, where `column` has only the date. */
-  readonly clock?: Column;
-  readonly numbers?: TimeNumbers;
-  /** The offset that its name states, as in `Time (UTC+8)`. */
-  readonly offsetMs?: number;
-}
+import { bestTime, type TimeColumn, timeColumns } from './time-columns.js';
 
 export interface ValueColumn extends Column {
   readonly quality?: Column;
@@ -69,7 +60,6 @@ const VALUE_NAME = /^((tag|var|real|float)?value|val|reading|result|wert|valeur|
 const QUALITY = 'quality|qualitycode|validity|statuscode|status|质量';
 
 const squeezed = (name: string): string => nameKey(name).replace(/[ .:-]/g, '');
-export const namesOf = ({ name, aliases }: Named): string[] => [name, ...aliases];
 const isCalled = (column: Column, pattern: RegExp): boolean =>
   namesOf(column).some((name) => pattern.test(squeezed(name)));
 
@@ -124,87 +114,6 @@ export function missingAssetColumn({ place, header }: Table, name: string): User
   );
 }
 
-const samplesOf = ({ body }: Header, { index }: Column): string[] =>
-  body.map(({ cells }) => cells[index]).filter(Boolean);
-
-function timeColumns(
-  header: Header,
-  columns: readonly Column[],
-  hasStart: boolean,
-  isExpected: (column: Column) => boolean,
-): TimeColumn[] {
-  const hasTimeName = (column: Column): boolean => namesOf(column).some(isTimeName);
-  let found: TimeColumn[] = columns
-    .filter((column) => column.kind === 'time')
-    .filter((column) => hasTimeName(column) || samplesOf(header, column).some(looksDated))
-    .map((column) => ({ column }));
-  if (!found.some(({ column }) => hasTimeName(column))) {
-    const numeric = columns.flatMap((column) => {
-      const mayBeTime = hasTimeName(column) || (found.length === 0 && !isExpected(column));
-      const numbers = mayBeTime && timeNumbersOf(column, samplesOf(header, column), hasStart);
-      return numbers ? [{ column, numbers }] : [];
-    });
-    found = [...found, ...numeric].sort((a, b) => a.column.index - b.column.index);
-  }
-  if (found.length === 0 && !hasStart) {
-    // Its first row will then say which time cannot be read.
-    const unreadable = columns.find((column) => column.kind !== 'number' && hasTimeName(column));
-    if (unreadable) return [{ column: unreadable }];
-  }
-  const clocks = columns.filter((column) => column.kind === 'clock');
-  return found.map((time) => {
-    const { column } = time;
-    const isDate = samplesOf(header, column).every(
-      (text) => !/:(?!00(\D|$))|[1-9]\d?:|0[1-9]:/.test(text),
-    );
-    const beside = (step: number): Column | undefined =>
-      clocks.find(({ index }) => index === column.index + step);
-    const clock = isDate ? (beside(1) ?? beside(-1) ?? clocks.find(hasTimeName)) : undefined;
-    const stated = /(?<![a-z])(?:UTC|GMT)(?![a-z]) ?([-+]\d[\d:]*)?/i.exec(
-      [column, clock ?? column].flatMap(namesOf).join(' '),
-    );
-    return { ...time, clock, offsetMs: stated ? parseOffsetMs(stated[1] ?? '+0') : undefined };
-  });
-}
-
-/** Not a version number such as 1.2.3. */
-const looksDated = (text: string): boolean => text.length >= 8 || !text.includes('.');
-
-function timeNumbersOf(
-  column: Column,
-  samples: readonly string[],
-  hasStart: boolean,
-): TimeNumbers | undefined {
-  const isNamedTime = namesOf(column).some(isTimeName);
-  const hintsAtTime = /time|date|^t$/.test(nameKey(column.name)) || !column.isNamed;
-  if (!isNamedTime && !hintsAtTime) return undefined;
-  const mostly = (fits: (text: string) => boolean): boolean =>
-    2 * samples.filter(fits).length > samples.length;
-  const numberOf = (text: string): number => parseNumber(text.replace(',', '.'), '.');
-  if (
-    isNamedTime &&
-    mostly((text) => spellDigits(text) !== text && !!splitTime(spellDigits(text)))
-  ) {
-    return 'digits';
-  }
-  if (mostly((text) => unixTimeMs(numberOf(text)) > 0)) return 'Unix';
-  // Seconds since the start of a test can lie in the same range, but they rise by whole numbers.
-  const looksLikeDays = /dat/i.test(column.name) || samples.some((text) => numberOf(text) % 1 > 0);
-  const isExcel = isNamedTime && looksLikeDays && mostly((text) => excelTimeMs(numberOf(text)) > 0);
-  return isExcel && !hasStart ? 'Excel' : undefined;
-}
-
-/** Of several, one whose zone is known, then one that is called time, then the first. */
-function bestTime(header: Header, times: readonly TimeColumn[]): TimeColumn | undefined {
-  const merit = ({ column, clock, offsetMs }: TimeColumn): number => {
-    const [sample = ''] = samplesOf(header, column);
-    const isZoned = (offsetMs ?? splitTime(sample)?.offsetMs) !== undefined;
-    const hasClock = clock !== undefined || sample.includes(':') || column.kind === 'number';
-    return 4 * Number(hasClock) + 2 * Number(namesOf(column).some(isTimeName)) + Number(isZoned);
-  };
-  return times.toSorted((a, b) => merit(b) - merit(a))[0];
-}
-
 /** A trend export: time and value columns side by side, over and over, in either order. */
 function groupsPerTag(
   times: readonly TimeColumn[],
@@ -229,10 +138,13 @@ function groupsPerTag(
   const namesTags = groups.every(({ columns }) =>
     columns.every((c) => !c.isNamed || isCalled(c, VALUE_NAME)),
   );
-  if (sizes.has(0) || !(isPattern || namesTags)) return undefined;
+  const alternates =
+    groups.every(({ columns }) => columns.length === 1) &&
+    (groups.length > 2 || times.every(({ column }) => /time|date|zeit|时间/i.test(column.name)));
+  if (sizes.has(0) || !(isPattern || namesTags || alternates)) return undefined;
   return groups.map(({ time, columns }) => ({
     time,
-    columns: columns.length === 1 ? [namedAfter(columns[0], time.column)] : columns,
+    columns: columns.map((column) => namedAfter(column, time.column)),
   }));
 }
 
@@ -242,7 +154,7 @@ const wordsOf = (column: Column): string[] =>
 /** `TT6 ValueY` beside `TT6 Time` is also `TT6`; so is a nameless column beside `TT6`. */
 function namedAfter(value: ValueColumn, time: Column): ValueColumn {
   if (!value.isNamed) return { ...value, name: time.name, aliases: time.aliases };
-  const stems = namesOf(value).map((name) => name.replace(/([\s_.-]+values?y?$)/i, ''));
+  const stems = namesOf(value).map((name) => name.replace(/[\s_.-]value( ?y)?$/i, ''));
   const overTime = namesOf(time).filter((name) => !isTimeName(name) && isCalled(value, VALUE_NAME));
   const aliases = new Set([...value.aliases, ...stems, ...overTime]);
   return { ...value, aliases: [...aliases].filter((alias) => alias !== value.name) };

@@ -6,7 +6,7 @@ import { UserError } from '../user-error.js';
 import { commonest, type RowBatch, type Sheet } from './sheet.js';
 import { type Encoding, encodingOf } from './text-encoding.js';
 
-export const MAX_ROW_CHARACTERS = 1_000_000;
+const MAX_ROW_CHARACTERS = 1_000_000;
 const HEAD_BYTES = 1 << 20;
 const CHUNK_BYTES = 1 << 16;
 const SNIFFED_ROWS = 200;

@@ -111,3 +111,11 @@ export function spellDigits(text: string): string {
     /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(\d\d)?)?$/.exec(text) ?? [];
   return year ? `${year}-${month}-${day} ${hours}:${minutes}:${seconds}` : text;
 }
+
+/** Spells out a time of day written as `08.30.00`, or as Excel's fraction of a day. */
+export function spellClock(text: string): string {
+  if (/^\d\d?\.\d\d\.\d\d$/.test(text)) return text.replaceAll('.', ':');
+  if (!/^0([.,]\d+)?$/.test(text)) return text;
+  const timeMs = excelTimeMs(Number(`${EXCEL_RANGE[0]}${text.slice(1).replace(',', '.')}`));
+  return new Date(timeMs).toISOString().slice(11, -1);
+}

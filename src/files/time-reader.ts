@@ -1,14 +1,15 @@
 import { UserError } from '../user-error.js';
 import { cellText, quoted, type Row } from './sheet.js';
-import type { TimeColumn } from './table.js';
 import {
   type DateOrder,
   dateMs,
   excelTimeMs,
+  spellClock,
   spellDigits,
   splitTime,
   unixTimeMs,
 } from './time-cell.js';
+import type { TimeColumn } from './time-columns.js';
 import type { TimeZone } from './time-zone.js';
 
 export interface TimeSettings {
@@ -45,7 +46,7 @@ export class TimeReader {
       if (!clock) return this.#instantMs(timeMs, offsetMs, text, line);
       text = new Date(timeMs).toISOString();
     } else if (numbers === 'digits') text = spellDigits(text);
-    if (clock) text = `${splitTime(text)?.date ?? text} ${cellText(row[clock.index])}`;
+    if (clock) text = `${splitTime(text)?.date ?? text} ${spellClock(cellText(row[clock.index]))}`;
     return this.readText(text, line, offsetMs);
   }
 

@@ -5,7 +5,7 @@ import { UserError } from '../user-error.js';
 import type { Cell, Sheet } from './sheet.js';
 
 /** The library holds a whole workbook in memory. */
-export const MAX_WORKBOOK_BYTES = 200e6;
+const MAX_WORKBOOK_BYTES = 100e6;
 const BATCH_ROWS = 1000;
 
 /** Every sheet of an xlsx file. */

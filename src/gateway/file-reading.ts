@@ -4,7 +4,7 @@ import { type Conventions, surveyConventions } from '../files/conventions.js';
 import type { Named } from '../files/header.js';
 import type { RecordSorter } from '../files/record-sorter.js';
 import { type Series, Words } from '../files/series.js';
-import { nameKey, openSheets, quotedList } from '../files/sheet.js';
+import { nameKey, openSheets, quoted, quotedList } from '../files/sheet.js';
 import { missingAssetColumn, openTable, type Table } from '../files/table.js';
 import { type RowClock, TableReader } from '../files/table-reader.js';
 import type { DateOrder } from '../files/time-cell.js';
@@ -143,6 +143,7 @@ export class FileReading {
     if (feeds.length === 0) return { names: offered.map(({ name }) => name) };
     const fed = new Set(feeds.map(({ series }) => series.column));
     const unmatched = offered.filter((named) => !fed.has(named)).map(({ name }) => name);
+    if (table.tagColumn) refuseSecondSpelling(table, [...fed], unmatched);
     return { table, conventions, readers, feeds, unmatched };
   }
 
@@ -221,5 +222,20 @@ function refuseOverlap(earlier: readonly SheetReading[], reading: SheetReading):
   throw new UserError(
     `${reading.table.place}: this sheet and ${rival.table.sheet.name} give the same tags for the ` +
       'same times. Save the one that you mean as a file of its own.',
+  );
+}
+
+/** Rows typed by hand may spell one tag in two ways, but `T` and `t` may also be two tags. */
+function refuseSecondSpelling(
+  table: Table,
+  read: readonly Named[],
+  unread: readonly string[],
+): void {
+  const spellings = new Map(read.map(({ name }) => [nameKey(name), name]));
+  const second = unread.find((name) => spellings.has(nameKey(name)));
+  if (second === undefined) return;
+  throw new UserError(
+    `${table.sheet.name}: rows name both ${quoted(spellings.get(nameKey(second)) ?? '')} and ` +
+      `${quoted(second)}. Spell them alike, or if they are two tags, give each to an asset.`,
   );
 }

@@ -18,6 +18,7 @@ import {
   explainFault,
   type HistoryLimits,
   historyPath,
+  IMPORT_SHARE,
   LIVE,
   MIGRATIONS,
   readEncoded,
@@ -37,8 +38,6 @@ export interface ImportedAsset {
 /** `asset` is an index into the list of assets. Each asset's frames come in rising time. */
 export type ImportedFrames = Iterable<readonly { readonly asset: number; readonly frame: Frame }[]>;
 
-/** The rest of `maxBytes` is left to live history. */
-const IMPORT_SHARE = 0.8;
 const LOCK_WAIT_MS = 600_000;
 const TRANSACTION_BYTES = 1e6;
 /** For the frames of all assets that wait for their blocks to fill. */

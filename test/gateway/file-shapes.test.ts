@@ -38,6 +38,18 @@ const SHAPES = Object.entries({
   'date and time apart':
     'Date,Time,load,o2\n31.01.2024,8:00,1200.5,-3.25\n31.01.2024,8:01,1210,4\n',
   'a second time that is no tag’s': `time,load,checked,o2\n${T0},1200.5,2020-01-01,-3.25\n${T1},1210,2020-01-01,4\n`,
+  'a date and a fraction of a day':
+    'Date,Time,load,o2\n45322,0.333333,1200.5,-3.25\n45322,0.334028,1210,4\n',
+  'a clock with points':
+    'Date;Time;load;o2\n31.01.2024;08.00.00;1200,5;-3,25\n31.01.2024;08.01.00;1210;4\n',
+  'a date beside Unix times': timed(
+    '2024-01-31,1706688000',
+    '2024-01-31,1706688060',
+    'date,timestamp',
+  ),
+  'a date beside whole times': timed(`2024-01-31,${T0}`, `2024-01-31,${T1}`, 'date,time'),
+  'lettered times for each tag': `Time A,load,Time B,o2\n${T0},1200.5,${T1},4\n${T1},1210,${T0},-3.25\n`,
+  'a time for each tag, and remarks': `load Time,load Value,o2 Time,o2 Value,remark\n${T0},1200.5,${T1},4,a\n${T1},1210,${T0},-3.25,b\n`,
   offsets: timed('2024-01-31T13:30:00+05:30', '2024-01-31T03:01:00.000000000-0500'),
   'an offset in the header': timed('2024-01-31 16:00', '2024-01-31 16:01', 'Time (UTC+8)'),
   'month first': timed('1/31/2024 8:00:00 AM', '1/31/2024 8:01:00 AM'),
@@ -151,6 +163,8 @@ test.each([
   [`time,load\n${T0},12 MW\n${T1},13 MW\n`, berlin, /:2: "12 MW" in "load" is not a plain/],
   [`time,load,load\n${T0},1,2\n`, berlin, /:1: 2 columns match "load"/],
   [`Report\ntime,flow\n${T0},1\n`, berlin, /:2: no column .* Wanted: "load", "o2". Found: "flow"/],
+  ['date,hour,load\n2024-01-31,8,1\n', berlin, /:2: "2024-01-31 8" is not a time/],
+  [`tag,time,value\nload,${T0},1\nLoad,${T1},2\n`, berlin, /both "load" and "Load"/],
   ['time,load\n', berlin, /:1: there are no rows/],
   ['', berlin, /:1: no column/],
   ['time,load\n0,1\n1,2\n', berlin, /:1: no column holds dates and times.*--start/],

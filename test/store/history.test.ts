@@ -231,6 +231,14 @@ test('over its size, live history is thinned and then dropped; imports and lab r
   expect([...history.frames(ab, { toMs: START_MS - 1 })]).toHaveLength(100);
 });
 
+test('live history keeps a share when the limit is lowered to below the imports', () => {
+  const folder = scratchFolder();
+  importInto(folder, noisy(100_000, 0));
+  const history = open(folder, { ...ROOMY, maxBytes: 1e6 });
+  record(history, noisy(3000));
+  expect(history.summary(ab).frameCount).toBe(103_000);
+});
+
 test('age purges live frames only, and never because the clock stepped', () => {
   const folder = scratchFolder();
   importInto(folder, noisy(10, -HOUR_MS));

@@ -10,6 +10,7 @@ import {
   LIVE,
   readBlock,
   SELECT_BLOCKS,
+  selectNumber,
   writeBlock,
 } from './schema.js';
 import { type StoredShape, storedShapes } from './shapes.js';
@@ -45,23 +46,27 @@ export class Compaction {
     this.#lastSeenId = recent.lastId;
     const budgetRows = Math.max(MIN_STEP_ROWS, 3 * arrived);
     const due = this.#dueShapes(runningMs, budgetRows);
-    if (due.length === 0) return false;
+    const shapeOf = (id: number): StoredShape => storedShapes(this.#database, 'id', id)[0];
+    const compactDue = (): void => {
+      for (const shape of due.map(shapeOf)) {
+        const ids = recent.forget(shape).slice(0, blockFrames(shape.series.length));
+        if (ids.length > 0) this.#compact(shape, ids, runningMs);
+      }
+    };
+    if (due.length > 0) this.#database.transaction(compactDue).immediate();
+    for (const shape of due.map(shapeOf)) recent.forget(shape);
+    return this.#deleteCompacted(4 * budgetRows) || due.length > 0;
+  }
+
+  /** Only from the front of the table, where whole pages come free. */
+  #deleteCompacted(mostRows: number): boolean {
+    let keptFromId = this.#recent.lastId + 1;
+    for (const [firstId] of this.#recent.ids.values()) keptFromId = Math.min(keptFromId, firstId);
+    const firstId = selectNumber(this.#database, 'SELECT min(id) FROM recent');
+    if (firstId === 0 || firstId >= keptFromId) return false;
     this.#database
-      .transaction(() => {
-        const firstLeft = new Map([...recent.ids].map(([shape, ids]) => [shape, ids[0]]));
-        for (const id of due) {
-          const [shape] = storedShapes(this.#database, 'id', id);
-          const ids = recent.forget(shape);
-          const taken = ids.slice(0, blockFrames(shape.series.length));
-          if (taken.length > 0) this.#compact(shape, taken, runningMs);
-          firstLeft.set(id, ids[taken.length] ?? Number.POSITIVE_INFINITY);
-        }
-        this.#database
-          .prepare('DELETE FROM recent WHERE id < ?')
-          .run(Math.min(recent.lastId + 1, ...firstLeft.values()));
-      })
-      .immediate();
-    for (const id of due) recent.forget(storedShapes(this.#database, 'id', id)[0]);
+      .prepare('DELETE FROM recent WHERE id < ?')
+      .run(Math.min(keptFromId, firstId + mostRows));
     return true;
   }
 

@@ -7,6 +7,7 @@ import {
   bytesInUse,
   deleteBlock,
   type HistoryLimits,
+  IMPORT_SHARE,
   LIVE,
   readBlock,
   SELECT_BLOCKS,
@@ -59,7 +60,11 @@ export function shrinkSome(database: Database, { maxBytes }: HistoryLimits): boo
       .all(thinned);
   const shrink = (): boolean => {
     // An import in progress may yet be refused, so nothing gives way to it.
-    const allowedBytes = maxBytes + PAGE_SLACK * sumBytes(HIDDEN);
+    const stagedBytes = PAGE_SLACK * sumBytes(HIDDEN);
+    // Even if the limit is lowered to below what was imported, live history keeps its share.
+    const importedBytes = sumBytes(`origin > ${LIVE} AND NOT ${HIDDEN}`);
+    const allowedBytes =
+      stagedBytes + Math.max(maxBytes, importedBytes + (1 - IMPORT_SHARE) * maxBytes);
     const thins = sumBytes(`origin = ${LIVE} AND NOT thinned`) > sumBytes('thinned');
     let hasShrunk = false;
     for (const header of oldest(thins ? 0 : 1)) {

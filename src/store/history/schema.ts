@@ -10,6 +10,9 @@ export interface HistoryLimits {
   readonly maxAgeMs: number;
 }
 
+/** How much of `maxBytes` imports may fill. The rest is left to live history. */
+export const IMPORT_SHARE = 0.8;
+
 export const historyPath = (dataFolder: string): string => join(dataFolder, 'history.db');
 
 /** Values of `blocks.origin`. Imports count up from 1, and a higher origin wins a merge. */
