@@ -147,14 +147,14 @@ describe("the benchmark's objective", () => {
       { tags },
       frames(3 * DAY, () => withRate(next())),
     );
-    const after = (changes) => {
+    const verdictsWith = (changes) => {
       const run = new Run({ tags }, state, { objective });
       const held = plant(2, [200]);
       return run.over(300, () => withRate(plus(held(), changes)), { benchmark: 348 });
     };
 
     it('calls a new setting that beats the benchmark novel, once that has lasted', () => {
-      const verdicts = after({ o2: -1.2, flue: -4.8, coal: -3 });
+      const verdicts = verdictsWith({ o2: -1.2, flue: -4.8, coal: -3 });
       expect(shareOf(verdicts.slice(0, 7), 'novel')).toBe(0);
       expect(shareOf(verdicts.slice(40), 'novel')).toBe(1);
     });
@@ -165,7 +165,7 @@ describe("the benchmark's objective", () => {
       ['a new setting that is worse', { o2: 1.2, flue: 4.8, coal: 3 }],
       ['a better setting with a fault beside it', { o2: -1.2, flue: -4.8, coal: -3, vibration: 5 }],
     ])('calls %s anomalous', (_, changes) => {
-      expect(shareOf(after(changes).slice(15), 'anomalous')).toBe(1);
+      expect(shareOf(verdictsWith(changes).slice(15), 'anomalous')).toBe(1);
     });
   });
 });
