@@ -53,8 +53,13 @@ export async function startMosquitto(settings: readonly string[] = []): Promise<
   }
 
   async function stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    if (child?.kill(signal)) await once(child, 'close');
+    const running = child;
     child = undefined;
+    if (!running?.kill(signal)) return;
+    // It forgets a SIGTERM that comes just as it starts.
+    const repeat = setInterval(() => running.kill(signal), 200);
+    await once(running, 'close');
+    clearInterval(repeat);
   }
 
   async function close(): Promise<void> {
