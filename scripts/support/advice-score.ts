@@ -2,11 +2,18 @@
 import type { Guidance } from '../../src/analytics/benchmark/guidance.js';
 import { Guide } from '../../src/analytics/benchmark/guide.js';
 import type { BenchmarkModel } from '../../src/analytics/benchmark/model.js';
-import { trainBenchmark } from '../../src/analytics/benchmark/train.js';
+import { type BenchmarkHistory, trainBenchmark } from '../../src/analytics/benchmark/train.js';
 import { columnOf, type Table } from '../../src/analytics/table.js';
 import { descend } from '../../src/numerics/local-search.js';
 import { seededRandom } from '../../src/numerics/random.js';
-import { clamp, quantile, spreadIndices } from '../../src/numerics/summary-statistics.js';
+import {
+  clamp,
+  mean,
+  quantile,
+  spreadIndices,
+  sum,
+} from '../../src/numerics/summary-statistics.js';
+import type { Figure } from '../figure.js';
 import { type Plant, type PlantKind, plantOf } from './plant-family.js';
 import {
   limitsOf,
@@ -39,14 +46,13 @@ export function rowsOf({ timesMs, columns }: Table, from: number, to?: number): 
   return { timesMs: timesMs.subarray(from, to), columns: new Map(parts) };
 }
 
-export function trainOn({ plant, run, split }: Trial): BenchmarkModel {
-  const history = {
-    table: rowsOf(run.table, 0, split),
-    usable: run.steady,
-    sampleMs: MINUTE_MS,
-    limits: limitsOf(plant),
-  };
-  const model = trainBenchmark(settingsOf(plant), history, 1);
+export function historyOf({ plant, run, split }: Trial): BenchmarkHistory {
+  const table = rowsOf(run.table, 0, split);
+  return { table, usable: run.steady, sampleMs: MINUTE_MS, limits: limitsOf(plant) };
+}
+
+export function trainOn(trial: Trial): BenchmarkModel {
+  const model = trainBenchmark(settingsOf(trial.plant), historyOf(trial), 1);
   if ('waitingFor' in model) throw new Error(`No model: waiting for ${model.waitingFor}`);
   return model;
 }
@@ -85,19 +91,23 @@ function breach({ plant, run, split }: Trial, at: number, settings: readonly num
   return Math.max(0, ...limitsOf(plant).map((limit) => -limit.margin(valueOfTag) - 1e-9));
 }
 
-/** The least cost within the limits, with each lever anywhere in the middle 95 % of its settings. */
+/** The least cost within the limits, with each lever anywhere in the middle 98 % of its settings. */
 function leastCosts(trial: Trial, frames: readonly number[]): number[] {
   const { plant, run } = trial;
   const random = seededRandom(1);
-  const [low, high] = [0.025, 0.975].map((share) =>
+  const ranges = [0.01, 0.99].map((share) =>
     plant.levers.map((_, lever) =>
       quantile(
-        run.truths.map(({ settings }) => settings[lever]),
+        run.held.map((settings) => settings[lever]),
         share,
       ),
     ),
   );
   return frames.map((at) => {
+    const measured = { ...run.truths[at], fuel: 0 };
+    const [low, high] = ranges.map((ends) =>
+      ends.map((end, lever) => end + plant.levers[lever].reaction(measured)),
+    );
     const cost = (point: Float64Array): number =>
       plant.cost([...point], run.truths[at]) + 30 * breach(trial, at, [...point]) ** 2;
     const start = Float64Array.from(low, (least, lever) => clamp(0, least, high[lever]));
@@ -180,4 +190,41 @@ export function scoreOf(
     if (breach(trial, at, advised) > 0) score.breaches++;
   });
   return score;
+}
+
+export function total(scores: readonly Score[], key: keyof Score): number {
+  return sum(scores.map((score) => score[key]));
+}
+
+/** The mean over plants, so that those with large savings do not hide the rest. */
+export function percentObtained(
+  scores: readonly Score[],
+  key: 'obtained' | 'obtainedByPublished',
+): number {
+  return 100 * mean(scores.map((score) => score[key] / score.attainable));
+}
+
+export function percentAdvised(scores: readonly Score[]): number {
+  return (100 * total(scores, 'advised')) / total(scores, 'frames');
+}
+
+export function honestyFigures(label: string, scores: readonly Score[]): Figure[] {
+  const ofAdvised = (key: keyof Score): number =>
+    (100 * total(scores, key)) / total(scores, 'advised');
+  const claimRatio = total(scores, 'claimed') / total(scores, 'gained');
+  return [
+    { name: `${label}: saving claimed over true`, value: claimRatio, atLeast: 0.75, atMost: 1.2 },
+    {
+      name: `${label}: 90 % intervals that cover`,
+      value: ofAdvised('covered'),
+      unit: '%',
+      atLeast: 83,
+      atMost: 97,
+    },
+    {
+      name: `${label}: advice that would truly cross a limit`,
+      value: ofAdvised('breaches'),
+      unit: '%',
+    },
+  ];
 }

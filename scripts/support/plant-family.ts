@@ -7,7 +7,12 @@ export interface Situation {
   readonly weather: number;
   /** 0 or 1: a second mill, or the heating season. */
   readonly mode: number;
+  /** Unmeasured: the weather as a cooling pond feels it, hours late, and the fuel's quality. */
+  readonly pond: number;
+  readonly fuel: number;
 }
+
+export const MIDDLING: Situation = { load: 0, weather: 0, mode: 0, pond: 0, fuel: 0 };
 
 export interface PlantKind {
   /** The levers do nothing. */
@@ -22,6 +27,8 @@ export interface PlantLever {
   readonly centre: number;
   readonly scale: number;
   readonly usual: (situation: Situation) => number;
+  /** What operators add to their setting, to no purpose. */
+  readonly reaction: (situation: Situation) => number;
   /** The cost of a setting, counted from the usual one. */
   readonly cost: (setting: number, situation: Situation) => number;
   readonly crewHabits: readonly number[];
@@ -68,7 +75,7 @@ const UNSEEN_SHAPES: readonly Shape[] = [
   (x) => 4 * (1 - Math.exp((-x * x) / 2.5)),
   (x) => 2 * Math.max(0, Math.abs(x) - 0.5) ** 1.5,
   (x) => 2 * Math.log1p(Math.exp(1.5 * x)),
-  (x) => 0.6 * x + 6 * Math.log1p(Math.exp(-3 * (x + 1))) * 0.5,
+  (x) => 0.6 * x + 3 * Math.log1p(Math.exp(-3 * (x + 1))),
   (x) => 3 * Math.sqrt(1 + x * x),
 ];
 
@@ -94,8 +101,14 @@ function leverOf(
     sometimes(follows / 2, 2),
     sometimes(kind.idle ? 0.3 : 0.05, 2),
   ];
+  const [withPond, withFuel] = [sometimes(follows / 2, 2), sometimes(follows / 3, 0.8)];
+  // Some levers are almost wholly in a controller's hands.
+  const tightness = random() < follows / 3 ? 5 : 1;
   const usual = ({ load, weather }: Situation): number =>
-    withLoad * load + withWeather * weather + bend * load * load + (load > 0.2 ? jump : 0);
+    tightness * (withLoad * load + withWeather * Math.tanh(1.5 * weather) + bend * load * load) +
+    (load > 0.2 ? jump : 0);
+  // Operators may move a lever with the load although its best value stays put.
+  const needless = sometimes(0.3, 1);
   const best = {
     at: between(-1.1, 1.1),
     load: sometimes(0.7, 0.9),
@@ -112,6 +125,7 @@ function leverOf(
     centre: between(20, 500),
     scale: between(0.3, 4),
     usual,
+    reaction: ({ load, pond, fuel }) => withPond * pond + withFuel * fuel + needless * load,
     cost: (setting, { load, weather, mode }) => {
       const optimum =
         best.at +
@@ -131,7 +145,8 @@ export function plantOf(seed: number, kind: PlantKind = {}): Plant {
   const between = (low: number, high: number): number => low + (high - low) * random();
   const count = 1 + (seed % 8);
   const crews = 3 + Math.floor(3 * random());
-  const habit = between(0.3, 0.9);
+  const habit = between(0.3, 0.96);
+  const noisiness = random() < 0.3 ? 2.5 : 1;
   const shiftShare = between(0.1, 0.9);
   const acting = Array.from(
     { length: count },
@@ -157,8 +172,7 @@ export function plantOf(seed: number, kind: PlantKind = {}): Plant {
   const hasMode = random() < 0.25;
   const limit = kind.idle ? 1 : random();
   const slopeAtUsual = (lever: PlantLever): number =>
-    lever.cost(0.1, { load: 0, weather: 0, mode: 0 }) -
-    lever.cost(-0.1, { load: 0, weather: 0, mode: 0 });
+    lever.cost(0.1, MIDDLING) - lever.cost(-0.1, MIDDLING);
   // NOx rises the way that the first two levers save.
   const noxSlopes = levers
     .slice(0, 2)
@@ -168,7 +182,8 @@ export function plantOf(seed: number, kind: PlantKind = {}): Plant {
     levers,
     sign: random() < 0.25 ? -1 : 1,
     hasMode,
-    baseline: ({ load, weather, mode }) =>
+    baseline: ({ load, weather, mode, pond }) =>
+      warmth * pond +
       curve * Math.exp(-load) +
       valves * Math.sin(7 * load) +
       (load > 0.2 ? mill : 0) +
@@ -193,8 +208,8 @@ export function plantOf(seed: number, kind: PlantKind = {}): Plant {
       wanderHours: between(1, 12),
     },
     noise: {
-      white: between(0.5, 4),
-      slow: between(0.2, 1.5),
+      white: noisiness * between(0.5, 4),
+      slow: noisiness * between(0.2, 1.5),
       slowHours: between(0.5, 10),
       fuel: between(0.5, 4),
     },

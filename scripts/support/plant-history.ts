@@ -3,7 +3,7 @@ import type { BenchmarkSettings, Limit } from '../../src/analytics/benchmark/set
 import type { Table } from '../../src/analytics/table.js';
 import { benchmarkSchema } from '../../src/config/benchmark-schema.js';
 import { gaussian, type Random, seededRandom } from '../../src/numerics/random.js';
-import type { Plant, Situation } from './plant-family.js';
+import { MIDDLING, type Plant, type Situation } from './plant-family.js';
 
 export const MINUTE_MS = 60_000;
 export const START_MS = Date.UTC(2026, 0, 1);
@@ -20,6 +20,8 @@ export interface PlantRun {
   readonly steady: Uint8Array;
   /** For each row from `truthFrom`. */
   readonly truths: readonly Truth[];
+  /** The settings at each full hour, without operators' reactions. */
+  readonly held: readonly (readonly number[])[];
 }
 
 /** A first-order random process of unit variance. */
@@ -69,7 +71,8 @@ export function runPlant(plant: Plant, seed: number, minutes: number, truthFrom:
     wandering(hours, random),
   );
   const wanders = levers.map(() => wandering(habits.wanderHours, random));
-  let [mode, delivery, answered] = [0, 0, 0];
+  let [mode, delivery, answered, pond] = [0, 0, 0, 0];
+  const held: number[][] = [];
   let ofShift: number[] = [];
   for (let minute = 0; minute < minutes; minute++) {
     if (minute % 480 === 0) {
@@ -84,11 +87,14 @@ export function runPlant(plant: Plant, seed: number, minutes: number, truthFrom:
       0.35 * Math.sin(2 * Math.PI * day - 2.5) +
       0.3 * front() +
       0.6 * Math.sin((2 * Math.PI * day) / 365 + seed);
-    const situation = { load, weather, mode };
-    const settings = ofShift.map((held, at) => held + habits.wander * wanders[at]());
+    pond += (weather - pond) / (minute === 0 ? 1 : 60 + 60 * (seed % 5));
+    const situation = { load, weather, mode, pond, fuel: fuel() + delivery };
+    const settings = ofShift.map(
+      (habit, at) => habit + habits.wander * wanders[at]() + levers[at].reaction(situation),
+    );
     answered += (plant.cost(settings, situation) - answered) / Math.max(1, plant.answerMinutes);
     const unmeasured =
-      noise.fuel * (fuel() + delivery) + noise.slow * slow() + noise.white * gaussian(random);
+      noise.fuel * situation.fuel + noise.slow * slow() + noise.white * gaussian(random);
     const noxDrift = noxWander();
     const row = [
       225 + 100 * load + 0.4 * gaussian(random),
@@ -102,6 +108,8 @@ export function runPlant(plant: Plant, seed: number, minutes: number, truthFrom:
     ];
     for (let at = 0; at < row.length; at++) columns[at][minute] = row[at];
     steady[minute] = Number(isSteady);
+    if (minute % 60 === 0)
+      held.push(settings.map((setting, at) => setting - levers[at].reaction(situation)));
     if (minute >= truthFrom) truths.push({ ...situation, settings, noxDrift });
   }
   const timesMs = new Float64Array(minutes).map((_, minute) => START_MS + minute * MINUTE_MS);
@@ -109,6 +117,7 @@ export function runPlant(plant: Plant, seed: number, minutes: number, truthFrom:
     table: { timesMs, columns: new Map(tags.map((tag, at) => [tag, columns[at]])) },
     steady,
     truths,
+    held,
   };
 }
 
@@ -118,7 +127,7 @@ export function limitsOf(plant: Plant): Limit[] {
   if (!plant.floor) return [];
   const { at, slope } = plant.floor;
   const [low, high] = [-1, 1].map((load) =>
-    tagValue(plant, 0, at + slope * load, { load, weather: 0, mode: 0 }),
+    tagValue(plant, 0, at + slope * load, { ...MIDDLING, load }),
   );
   const perLoad = (high - low) / 200;
   const text = `lever1 >= ${low} + ${perLoad} * (load - 125)`;

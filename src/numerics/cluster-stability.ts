@@ -81,12 +81,15 @@ function clusterSample(
       points.values[at * dimensions + d] = values[i * dimensions + d];
     }
   });
-  const lloyd = new Lloyd(points);
-  const seeds = Array.from({ length: starts }, () => seedCentres(points, maxK, random));
+  const runs = Array.from(
+    { length: starts },
+    () => new Lloyd(points, seedCentres(points, 2, random), maxK),
+  );
   const labels: Int32Array[] = [];
   const inertias: number[] = [];
   for (let k = 2; k <= maxK; k++) {
-    const best = leastInertia(seeds.map((seed) => lloyd.from(seed.subarray(0, k * dimensions))));
+    if (k > 2) for (const run of runs) run.addCentre(random);
+    const best = leastInertia(runs.map((run) => run.settle()));
     const ofAll = new Int32Array(counts.length);
     for (let at = 0; at < drawn.length; at++) ofAll[drawn[at]] = best.labels[at];
     labels.push(ofAll);

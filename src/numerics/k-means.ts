@@ -1,6 +1,7 @@
 // K-Means: greedy k-means++ seeding (Arthur and Vassilvitskii, 2007), then Lloyd's iterations.
-// Hamerly's bounds (2010) skip most distances and change no result.
+// The bounds of Elkan (2003) and Hamerly (2010) skip most distances, and change no result.
 import type { Random } from './random.js';
+import { sum } from './summary-statistics.js';
 
 /** Points one after another in `values`. A weight of 2 counts a point twice. */
 export interface WeightedPoints {
@@ -25,12 +26,21 @@ export function unweighted(values: Float64Array, dimensions: number): WeightedPo
 }
 
 function squaredGap(a: Float64Array, aAt: number, b: Float64Array, bAt: number, size: number) {
-  let sum = 0;
-  for (let d = 0; d < size; d++) {
-    const gap = a[aAt + d] - b[bAt + d];
-    sum += gap * gap;
+  // Four at a time, so that the additions need not wait for each other.
+  let squares = 0;
+  let d = 0;
+  for (; d + 3 < size; d += 4) {
+    const first = a[aAt + d] - b[bAt + d];
+    const second = a[aAt + d + 1] - b[bAt + d + 1];
+    const third = a[aAt + d + 2] - b[bAt + d + 2];
+    const fourth = a[aAt + d + 3] - b[bAt + d + 3];
+    squares += first * first + second * second + (third * third + fourth * fourth);
   }
-  return sum;
+  for (; d < size; d++) {
+    const gap = a[aAt + d] - b[bAt + d];
+    squares += gap * gap;
+  }
+  return squares;
 }
 
 export function nearestCentre(centres: Float64Array, point: Float64Array): number {
@@ -56,168 +66,219 @@ function drawIndex(masses: Float64Array, total: number, random: Random): number 
   return index;
 }
 
-/** Starting centres. The first few of them are just as good a start for a smaller k. */
+/** Of a few points drawn in proportion to their cost, the one that would save most as a centre. */
+function drawCentre(points: WeightedPoints, costs: Float64Array, k: number, random: Random) {
+  const { values, dimensions, weights } = points;
+  const total = sum(costs);
+  let best = { centre: values.subarray(0, dimensions), costs, total: Infinity };
+  for (let trials = 2 + Math.floor(Math.log(k)); trials > 0; trials--) {
+    const at = drawIndex(costs, total, random) * dimensions;
+    const lowered = new Float64Array(costs.length);
+    for (let i = 0; i < costs.length; i++) {
+      lowered[i] = Math.min(
+        costs[i],
+        weights[i] * squaredGap(values, i * dimensions, values, at, dimensions),
+      );
+    }
+    const tried = {
+      centre: values.subarray(at, at + dimensions),
+      costs: lowered,
+      total: sum(lowered),
+    };
+    if (tried.total < best.total) best = tried;
+  }
+  return best;
+}
+
+/** Starting centres, each drawn where those before it serve the points worst. */
 export function seedCentres(points: WeightedPoints, k: number, random: Random): Float64Array {
   const { values, dimensions, weights } = points;
   const centres = new Float64Array(k * dimensions);
-  let masses = new Float64Array(weights.length).fill(Infinity);
-  let best = new Float64Array(weights.length);
-  let trial = new Float64Array(weights.length);
-  let total = weights.reduce((sum, weight) => sum + weight, 0);
-  for (let centre = 0; centre < k; centre++) {
-    const trials = centre === 0 ? 1 : 2 + Math.floor(Math.log(k));
-    let bestTotal = Infinity;
-    for (let attempt = 0; attempt < trials; attempt++) {
-      const at = drawIndex(centre === 0 ? weights : masses, total, random) * dimensions;
-      let trialTotal = 0;
-      for (let i = 0; i < weights.length; i++) {
-        const mass = weights[i] * squaredGap(values, i * dimensions, values, at, dimensions);
-        trial[i] = Math.min(mass, masses[i]);
-        trialTotal += trial[i];
-      }
-      if (trialTotal < bestTotal) {
-        bestTotal = trialTotal;
-        centres.set(values.subarray(at, at + dimensions), centre * dimensions);
-        [best, trial] = [trial, best];
-      }
-    }
-    [masses, best] = [best, masses];
-    total = bestTotal;
+  const first = drawIndex(weights, sum(weights), random) * dimensions;
+  centres.set(values.subarray(first, first + dimensions));
+  let costs: Float64Array = weights.map(
+    (weight, i) => weight * squaredGap(values, i * dimensions, values, first, dimensions),
+  );
+  for (let centre = 1; centre < k; centre++) {
+    const drawn = drawCentre(points, costs, k, random);
+    centres.set(drawn.centre, centre * dimensions);
+    costs = drawn.costs;
   }
   return centres;
 }
 
-/** Runs Lloyd's iterations on one set of points, from as many starts as are wanted. */
+/** Lloyd's iterations from the centres `start`, to which more can be added, up to `maxK`. */
 export class Lloyd {
   readonly #points: WeightedPoints;
   readonly #tolerance: number;
-  /** For each point, at least its distance to its own centre. */
-  readonly #upper: Float64Array;
-  /** For each point, at most its distance to any other centre. */
-  readonly #lower: Float64Array;
+  #k: number;
+  readonly #centres: Float64Array;
+  readonly #labels: Int32Array;
+  readonly #costs: Float64Array;
+  /** What each cluster's points add up to, and weigh. */
+  readonly #sums: Float64Array;
+  readonly #masses: Float64Array;
+  /** How far each centre moved last, and has moved in all. */
+  readonly #shifts: Float64Array;
+  readonly #travel: Float64Array;
+  /** For each point and centre, at most their distance, plus that centre's travel. */
+  readonly #floors: Float64Array;
+  /** For each point, at most how much farther than its own centre the next one is. */
+  readonly #leads: Float64Array;
 
-  constructor(points: WeightedPoints) {
+  constructor(
+    points: WeightedPoints,
+    start: Float64Array,
+    maxK = start.length / points.dimensions,
+  ) {
+    const { dimensions, weights } = points;
     this.#points = points;
-    this.#upper = new Float64Array(points.weights.length);
-    this.#lower = new Float64Array(points.weights.length);
     this.#tolerance = TOLERANCE * meanVariance(points);
+    this.#k = start.length / dimensions;
+    this.#centres = new Float64Array(maxK * dimensions);
+    this.#centres.set(start);
+    this.#labels = new Int32Array(weights.length);
+    this.#costs = new Float64Array(weights.length);
+    this.#sums = new Float64Array(maxK * dimensions);
+    this.#masses = new Float64Array(maxK);
+    this.#shifts = new Float64Array(maxK);
+    this.#travel = new Float64Array(maxK);
+    this.#floors = new Float64Array(maxK * weights.length);
+    this.#leads = new Float64Array(weights.length);
+    for (let i = 0; i < weights.length; i++) {
+      this.#labels[i] = this.#nearest(i, 0);
+      this.#add(i, this.#labels[i], weights[i]);
+    }
   }
 
-  /** A centre that loses all its points stays where it is. */
-  from(start: Float64Array): Clustering {
+  settle(): Clustering {
     const { values, dimensions, weights } = this.#points;
-    const k = start.length / dimensions;
-    const centres = start.slice();
-    const labels = new Int32Array(weights.length).fill(-1);
-    const totals = { sums: new Float64Array(start.length), weights: new Float64Array(k) };
-    const shifts = new Float64Array(k);
-    for (let i = 0; i < labels.length; i++) this.#assign(i, centres, labels, totals);
     for (let iteration = 0; iteration < MAX_ITERATIONS; iteration++) {
-      const movement = moveCentres(centres, totals, shifts);
-      const changed = this.#reassign(centres, labels, totals, shifts);
-      if (!changed || movement <= this.#tolerance) break;
+      const movement = this.#moveCentres();
+      if (!this.#reassign() || movement <= this.#tolerance) break;
     }
-    let inertia = 0;
+    const centres = this.#centres.slice(0, this.#k * dimensions);
+    const labels = this.#labels.slice();
     for (let i = 0; i < labels.length; i++) {
-      const gap = squaredGap(values, i * dimensions, centres, labels[i] * dimensions, dimensions);
-      inertia += weights[i] * gap;
+      this.#costs[i] =
+        weights[i] *
+        squaredGap(values, i * dimensions, centres, labels[i] * dimensions, dimensions);
     }
-    return { centres, labels, inertia };
+    return { centres, labels, inertia: sum(this.#costs) };
   }
 
-  #reassign(centres: Float64Array, labels: Int32Array, totals: Totals, shifts: Float64Array) {
-    const { values, dimensions } = this.#points;
-    const upper = this.#upper;
-    const lower = this.#lower;
-    const otherShifts = shifts.map((_, own) =>
-      shifts.reduce((most, shift, other) => (other === own ? most : Math.max(most, shift)), 0),
-    );
+  /** Adds a centre to settled ones. They settle again much sooner than a fresh start would. */
+  addCentre(random: Random): void {
+    const { centre } = drawCentre(this.#points, this.#costs, this.#k + 1, random);
+    this.#centres.set(centre, this.#k * centre.length);
+    this.#k++;
+    this.#leads.fill(-1);
+    this.#reassign();
+  }
+
+  /** Returns the sum of squared shifts. A centre that has lost all its points stays where it is. */
+  #moveCentres(): number {
+    const { dimensions } = this.#points;
+    let movement = 0;
+    for (let centre = 0; centre < this.#k; centre++) {
+      const mass = this.#masses[centre];
+      let squaredShift = 0;
+      for (let at = centre * dimensions; mass > 1e-9 && at < (centre + 1) * dimensions; at++) {
+        const shift = this.#sums[at] / mass - this.#centres[at];
+        squaredShift += shift * shift;
+        this.#centres[at] += shift;
+      }
+      this.#shifts[centre] = Math.sqrt(squaredShift);
+      this.#travel[centre] += this.#shifts[centre];
+      movement += squaredShift;
+    }
+    return movement;
+  }
+
+  /** Returns whether any point changed its cluster. */
+  #reassign(): boolean {
+    const labels = this.#labels;
+    const { weights } = this.#points;
+    const [leads, shifts] = [this.#leads, this.#shifts];
+    const leadsLost = shifts.map((shift, own) => {
+      let most = 0;
+      for (let other = 0; other < shifts.length; other++) {
+        if (other !== own) most = Math.max(most, shifts[other]);
+      }
+      return shift + most;
+    });
     let changed = false;
     for (let i = 0; i < labels.length; i++) {
       const label = labels[i];
-      upper[i] += shifts[label];
-      lower[i] -= otherShifts[label];
-      if (upper[i] <= lower[i]) continue;
-      const gap = squaredGap(values, i * dimensions, centres, label * dimensions, dimensions);
-      upper[i] = Math.sqrt(gap);
-      if (upper[i] <= lower[i]) continue;
-      this.#assign(i, centres, labels, totals);
-      changed ||= labels[i] !== label;
+      leads[i] -= leadsLost[label];
+      if (leads[i] >= 0) continue;
+      labels[i] = this.#nearest(i, label);
+      if (labels[i] === label) continue;
+      this.#add(i, label, -weights[i]);
+      this.#add(i, labels[i], weights[i]);
+      changed = true;
     }
     return changed;
   }
 
-  #assign(i: number, centres: Float64Array, labels: Int32Array, totals: Totals): void {
-    const { values, dimensions, weights } = this.#points;
+  #nearest(i: number, own: number): number {
+    const { values, dimensions } = this.#points;
+    const centres = this.#centres;
+    const floors = this.#floors;
+    const travel = this.#travel;
+    const k = this.#k;
+    const row = i * travel.length;
     const at = i * dimensions;
-    let least = Infinity;
+    let nearest = own;
+    let least = Math.sqrt(squaredGap(values, at, centres, own * dimensions, dimensions));
     let next = Infinity;
-    let nearest = 0;
-    for (let centre = 0; centre < totals.weights.length; centre++) {
-      const gap = squaredGap(values, at, centres, centre * dimensions, dimensions);
+    floors[row + own] = least + travel[own];
+    for (let centre = 0; centre < k; centre++) {
+      if (centre === own) continue;
+      let gap = floors[row + centre] - travel[centre];
+      if (gap < least) {
+        gap = Math.sqrt(squaredGap(values, at, centres, centre * dimensions, dimensions));
+        floors[row + centre] = gap + travel[centre];
+      }
       if (gap < least) {
         next = least;
         least = gap;
         nearest = centre;
       } else if (gap < next) next = gap;
     }
-    this.#upper[i] = Math.sqrt(least);
-    this.#lower[i] = Math.sqrt(next);
-    const previous = labels[i];
-    if (previous === nearest) return;
-    labels[i] = nearest;
-    totals.weights[nearest] += weights[i];
-    if (previous >= 0) totals.weights[previous] -= weights[i];
-    for (let d = 0; d < dimensions; d++) {
-      const part = weights[i] * values[at + d];
-      totals.sums[nearest * dimensions + d] += part;
-      if (previous >= 0) totals.sums[previous * dimensions + d] -= part;
-    }
+    this.#leads[i] = next - least;
+    return nearest;
   }
-}
 
-/** What each cluster's points add up to. */
-interface Totals {
-  readonly sums: Float64Array;
-  readonly weights: Float64Array;
-}
-
-function moveCentres(centres: Float64Array, totals: Totals, shifts: Float64Array): number {
-  const dimensions = centres.length / shifts.length;
-  let movement = 0;
-  for (let centre = 0; centre < shifts.length; centre++) {
-    const weight = totals.weights[centre];
-    let squaredShift = 0;
-    for (let at = centre * dimensions; weight > 1e-9 && at < (centre + 1) * dimensions; at++) {
-      const moved = totals.sums[at] / weight;
-      squaredShift += (moved - centres[at]) ** 2;
-      centres[at] = moved;
-    }
-    shifts[centre] = Math.sqrt(squaredShift);
-    movement += squaredShift;
+  #add(i: number, centre: number, weight: number): void {
+    const { values, dimensions } = this.#points;
+    const sums = this.#sums;
+    this.#masses[centre] += weight;
+    for (let d = 0; d < dimensions; d++)
+      sums[centre * dimensions + d] += weight * values[i * dimensions + d];
   }
-  return movement;
 }
 
 function meanVariance({ values, dimensions, weights }: WeightedPoints): number {
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(weights);
   const mean = new Float64Array(dimensions);
   for (let i = 0; i < weights.length; i++) {
     for (let d = 0; d < dimensions; d++)
       mean[d] += (weights[i] * values[i * dimensions + d]) / total;
   }
-  let sum = 0;
+  let squares = 0;
   for (let i = 0; i < weights.length; i++) {
-    sum += weights[i] * squaredGap(values, i * dimensions, mean, 0, dimensions);
+    squares += weights[i] * squaredGap(values, i * dimensions, mean, 0, dimensions);
   }
-  return sum / total / dimensions;
+  return squares / total / dimensions;
 }
 
 /** The clustering of least inertia among several starts. */
 export function kMeans(points: WeightedPoints, k: number, random: Random, starts = 3): Clustering {
-  const lloyd = new Lloyd(points);
   return leastInertia(
-    Array.from({ length: starts }, () => lloyd.from(seedCentres(points, k, random))),
+    Array.from({ length: starts }, () =>
+      new Lloyd(points, seedCentres(points, k, random)).settle(),
+    ),
   );
 }
 

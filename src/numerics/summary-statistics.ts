@@ -46,6 +46,12 @@ export function quantile(values: Numbers, share: number): number {
   return quantileOfSorted(sortedValues(values), share);
 }
 
+/** The range that is left when `share` of the values is cut from each end. */
+export function middleRange(values: Numbers, share: number): [low: number, high: number] {
+  const sorted = sortedValues(values);
+  return [quantileOfSorted(sorted, share), quantileOfSorted(sorted, 1 - share)];
+}
+
 /** The standard deviation that the median absolute deviation implies, which outliers do not move. */
 export function robustDeviation(values: Numbers): number {
   const median = quantile(values, 0.5);

@@ -16,7 +16,7 @@ it('ends where scikit-learn does from the same start', () => {
     return { ...points, start: seedCentres(points, 2 + (at % 7), random) };
   });
   askScikitLearn('lloyd', cases).forEach((peer, at) => {
-    const ours = new Lloyd(cases[at]).from(cases[at].start);
+    const ours = new Lloyd(cases[at], cases[at].start).settle();
     expect([...ours.labels]).toEqual(peer.labels);
     expect([...ours.centres]).toEqual(peer.centres.map((value) => expect.closeTo(value, 8)));
     expect(ours.inertia).toBeCloseTo(peer.inertia, 6);

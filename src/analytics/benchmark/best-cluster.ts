@@ -131,7 +131,7 @@ function benchmarkOf(
   return {
     cell,
     frames: rows.length,
-    typical: trimmedMean(objective, 0.1),
+    typical: clamp(trimmedMean(adjusted, 0.25), least, most),
     stability,
     clusters: ranked.map(({ indices, objective, levers }) => ({
       frames: indices.length,

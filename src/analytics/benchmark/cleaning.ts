@@ -94,16 +94,20 @@ export function cleanHistory(settings: BenchmarkSettings, history: BenchmarkHist
   );
 
   const warnings: string[] = [];
-  const isCovered = (tag: string): boolean => {
-    const sample = sampleOf(columnOf(table, tag), running);
-    const share = sample.filter(Number.isFinite).length / sample.length;
-    if (share >= LEAST_COVERAGE) return true;
-    const percent = Math.round(100 * share);
-    warnings.push(`${tag} has a value in only ${percent} % of steady frames, so it is left out`);
-    return false;
-  };
-  const context = settings.context.filter(isCovered);
-  const levers = settings.levers.map(({ tag }) => tag).filter(isCovered);
+  const isCovered =
+    (outcome: string) =>
+    (tag: string): boolean => {
+      const sample = sampleOf(columnOf(table, tag), running);
+      const share = sample.filter(Number.isFinite).length / sample.length;
+      if (share >= LEAST_COVERAGE) return true;
+      const percent = Math.round(100 * share);
+      warnings.push(`${tag} has a value in only ${percent} % of steady frames, so ${outcome}`);
+      return false;
+    };
+  const context = settings.context.filter(
+    isCovered('references do without it, and advice learns from those frames alone'),
+  );
+  const levers = settings.levers.map(({ tag }) => tag).filter(isCovered('it is left out'));
   const fillable = columnsOf([...context, ...levers]);
   const mostMissing = MOST_MISSING * (essential.length + fillable.length);
   const rows = keepRows(running, (row) => missing(fillable, row) < mostMissing);

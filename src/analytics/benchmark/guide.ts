@@ -38,7 +38,7 @@ export class Guide {
   readonly #watch: readonly TagDisplay[];
   readonly #adviser: Adviser | undefined;
 
-  /** `saved` is an earlier `state`. One from another model is ignored. */
+  /** `saved` is what `save` gave. State from another model is ignored. */
   constructor(
     settings: BenchmarkSettings,
     model: BenchmarkModel | undefined,
@@ -61,7 +61,7 @@ export class Guide {
   }
 
   /** To keep over a restart, so that withdrawn advice stays withdrawn. */
-  get state(): GuideState | undefined {
+  save(): GuideState | undefined {
     return this.#adviser?.upkeep.state;
   }
 

@@ -1,6 +1,7 @@
 // What training stores. It is plain JSON, so it holds no NaN, Map or typed array.
 import type { Stability } from '../../numerics/cluster-stability.js';
 import type { AdviceModel, Evidence, Response, Space } from './advice/model.js';
+import type { ConditionSettings } from './settings.js';
 
 export interface BenchmarkModel {
   readonly fromMs: number;
@@ -10,6 +11,7 @@ export interface BenchmarkModel {
   readonly stoppedBelow: readonly (readonly [tag: string, floor: number])[];
   /** How many decimals of each tag are worth showing. */
   readonly decimals: readonly (readonly [tag: string, decimals: number])[];
+  readonly conditionTags: readonly ConditionSettings[];
   readonly conditions: readonly ConditionBenchmark[];
   /** How the objective answers conditions and levers. It takes some days of history. */
   readonly surface?: Surface;

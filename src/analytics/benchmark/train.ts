@@ -57,6 +57,7 @@ export function trainBenchmark(
     frames: clean.counts,
     stoppedBelow: clean.stoppedBelow,
     decimals: decimalsOf(settings, clean, learned),
+    conditionTags: settings.conditions,
     conditions,
     ...learned,
     warnings: [...clean.warnings, ...learned.warnings],

@@ -1,5 +1,5 @@
 import { changeDeviation, splitChange } from '../../../numerics/curve.js';
-import { sum } from '../../../numerics/summary-statistics.js';
+import { dot, sum } from '../../../numerics/summary-statistics.js';
 import type { Advice, Estimate, NoGuidance, Saving } from '../guidance.js';
 import type { Surface } from '../model.js';
 import { type BenchmarkSettings, costSign, type Limit } from '../settings.js';
@@ -29,11 +29,11 @@ export type Outcome =
 
 const NINETY_PERCENT = 1.645;
 /** The share of a saving that is in doubt because no curve has exactly the plant's shape. */
-const SHAPE_DOUBT = 0.02;
+const SHAPE_DOUBT = 0.03;
 /** Shares of the typical saving: under the first the plant is on target, and stays so to the second. */
 const ON_TARGET = { enter: 0.06, leave: 0.12 };
 /** How far past all of history a context tag may be, in its range, and a lever, in its spread. */
-const FAR_PAST = { input: 0.5, lever: 3 };
+const FAR_PAST = { input: 0.3, lever: 3 };
 
 /** Gives a model's advice for frames that are steady, and in a condition that it knows. */
 export class Adviser {
@@ -48,6 +48,7 @@ export class Adviser {
   readonly #now: Position;
   readonly #actuals: Float64Array;
   readonly #changes: Float64Array;
+  readonly #nudged: Float64Array;
   #unsettled: string | undefined;
   #onTarget = false;
 
@@ -58,8 +59,9 @@ export class Adviser {
     this.#parts = parts;
     this.#objective = display(settings.objective);
     this.#levers = advice.targets.map((target) => {
-      const { tag, held } = space.levers[target.lever];
-      return { ...written(tag), ...target, tag, held, display: display(tag) };
+      const scale = space.levers[target.lever];
+      const variable = offsetVariable(space, target.lever);
+      return { ...written(scale.tag), ...scale, ...target, variable, display: display(scale.tag) };
     });
     this.#settling = space.levers.flatMap((lever) => {
       const settleMs = written(lever.tag)?.settleMs;
@@ -69,11 +71,12 @@ export class Adviser {
     });
     const moved = this.#levers.map(({ tag }) => tag);
     this.#guard = new LimitGuard(limits, advice.limitResponses, moved, sampleMs);
-    this.#needed = [...this.#guard.tags, ...moved, ...space.smooth.map(({ tag }) => tag)];
+    this.#needed = [...this.#guard.tags, ...moved];
     this.#aim = new Aim(space, this.#levers, this.#guard);
     this.#now = new Position(space);
     this.#actuals = new Float64Array(moved.length);
     this.#changes = this.#now.variables.slice();
+    this.#nudged = this.#now.variables.slice();
     this.upkeep = new Upkeep(surface, advice, costSign(settings), sampleMs, saved);
   }
 
@@ -90,6 +93,10 @@ export class Adviser {
     if (this.#unsettled !== undefined) {
       return { reason: 'unsteady', text: `Waiting for the move of ${this.#unsettled} to settle` };
     }
+    const unknown = this.#parts.surface.space.smooth.find(
+      ({ tag }) => !Number.isFinite(valueOfTag(tag)),
+    );
+    if (unknown) return { missing: `Advice needs a value for ${unknown.tag}` };
     const unfamiliar = this.#read(valueOfTag);
     if (unfamiliar !== undefined)
       return { missing: `Advice needs history with ${unfamiliar} near its present value` };
@@ -136,12 +143,15 @@ export class Adviser {
 
   #weigh(valueOfTag: ValueOfTag, broken: string | undefined): Outcome {
     const { settings, surface, advice } = this.#parts;
-    const { trust, typicalSaving, savingNoise } = advice;
+    const { trust, typicalSaving } = advice;
+    const savingNoise = trust * this.#sensorDoubt();
     const { effect } = surface.objective;
     const sign = costSign(settings);
     splitChange(effect, this.#aim.variables, this.#now.variables, this.#changes.fill(0));
     const gain = sign * trust * sum(this.#changes);
-    if (gain < -(ON_TARGET.leave * typicalSaving + 3 * savingNoise)) {
+    const tolerated =
+      3 * savingNoise + (broken === undefined ? ON_TARGET.leave * typicalSaving : 0);
+    if (gain < -tolerated) {
       const missing = 'The present settings already do better than any that could be advised';
       return {
         missing:
@@ -189,12 +199,18 @@ export class Adviser {
     };
   }
 
+  /** What the noise of the levers' sensors does to the effect of the present settings. */
+  #sensorDoubt(): number {
+    const { objective } = this.#parts.surface;
+    this.#nudged.set(this.#now.variables);
+    for (const { variable, noise, scale } of this.#levers) this.#nudged[variable] += noise / scale;
+    splitChange(objective.effect, this.#now.variables, this.#nudged, this.#changes.fill(0));
+    return Math.sqrt(dot(this.#changes, this.#changes));
+  }
+
   #moves(sign: number): Move[] {
-    const { space } = this.#parts.surface;
     const { targets, goals } = this.#aim;
-    const gains = this.#levers.map(({ lever }) =>
-      Math.max(0, sign * this.#changes[offsetVariable(space, lever)]),
-    );
+    const gains = this.#levers.map(({ variable }) => Math.max(0, sign * this.#changes[variable]));
     const total = sum(gains) || 1;
     return this.#levers.map(({ display, setpoint }, at) => ({
       display,

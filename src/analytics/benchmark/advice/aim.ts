@@ -8,8 +8,9 @@ import type { LeverScale, LeverTarget, Space } from './model.js';
 import { Position } from './space.js';
 
 /** All that is known of a lever that is advised. */
-export interface MovedLever extends LeverSettings, LeverTarget {
-  readonly held: LeverScale['held'];
+export interface MovedLever extends LeverSettings, LeverScale, LeverTarget {
+  /** Where its offset stands among the variables. */
+  readonly variable: number;
   readonly display: TagDisplay;
 }
 

@@ -46,6 +46,8 @@ export interface Response {
   readonly baseline: Curve;
   /** What the levers' offsets add. */
   readonly effect: UncertainCurve;
+  /** The mean of `effect` over history. */
+  readonly meanEffect: number;
   /** The noise of hourly means, with time in hours, in multiples of `noiseVariance`. */
   readonly noise: DriftNoise;
   readonly noiseVariance: number;
@@ -65,7 +67,7 @@ export interface LeverTarget {
   readonly safe: Curve;
   /** How far the band reaches below and above the target, in the lever's unit. */
   readonly band: readonly [number, number];
-  /** Its part of the typical saving. */
+  /** Its part in what advice changes of the objective, from 0 to 1. */
   readonly share: number;
   /** How far its offset usually lies above the target's. */
   readonly gap: number;
@@ -74,10 +76,10 @@ export interface LeverTarget {
 export interface AdviceModel {
   readonly targets: readonly LeverTarget[];
   readonly limitResponses: readonly LimitResponse[];
+  /** How far from `bold` towards `safe` the limits drew targets over history, from 0 to 1. */
+  readonly usualCaution: number;
   /** The mean saving on offer over history. */
   readonly typicalSaving: number;
-  /** What the levers' noise does to the saving of one frame. */
-  readonly savingNoise: number;
   /** The share of a predicted effect that later days bore out, at most 1. */
   readonly trust: number;
   /** How many times the variance between days exceeded what the noise model expects, at least 1. */

@@ -14,7 +14,7 @@ export interface Design {
 }
 
 /** The prior chance of each rival explanation. */
-export const RIVAL_CHANCE = 0.1;
+export const RIVAL_CHANCE = 0.3;
 const HOURS_PER_GIVEN_COLUMN = 5;
 const MAX_GIVEN_COLUMNS = 160;
 
@@ -37,8 +37,7 @@ function givenColumns({ spells, inputs, space, variables }: Study): Float64Array
   return [
     ...smoothTerms(inputs).map(ofTerm),
     ...[1, 2].flatMap((cycles) => [wave(cycles, 0), wave(cycles, 0.25)]),
-    ...lags(HOUR_MS),
-    ...lags(6 * HOUR_MS),
+    ...[1, 3, 9].flatMap((lagHours) => lags(lagHours * HOUR_MS)),
     ...[...usualSquares, ...fineTerms(inputs, hours)].map(ofTerm),
   ]
     .slice(0, Math.min(MAX_GIVEN_COLUMNS, hours / HOURS_PER_GIVEN_COLUMN))

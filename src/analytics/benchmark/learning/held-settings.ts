@@ -2,20 +2,20 @@
 import { LeastSquares } from '../../../numerics/least-squares.js';
 import {
   dot,
+  middleRange,
   quantile,
-  quantileOfSorted,
   sortedValues,
   spreadIndices,
 } from '../../../numerics/summary-statistics.js';
 
 /** Advice leaves out this share of operation at each end of a lever's range. */
-const RARE = 0.015;
+const RARE = 0.01;
 /** A setting needs this many held ones near it. */
 const NEIGHBOURS = 3;
 /** "Near" is never less than this for each lever. */
 const LEAST_REACH = 0.5;
 /** Levers that move in step may still part by this much. */
-const LEAST_FREEDOM = 0.2;
+const LEAST_FREEDOM = 0.02;
 
 function squaredDistance(a: Float64Array, b: Float64Array): number {
   let total = 0;
@@ -44,15 +44,23 @@ export interface HeldRegion {
 
 export class HeldSettings {
   readonly #rows: readonly number[][];
+  /** The range of each uncorrelated part, which bounds how far levers that move in step may part. */
+  readonly #ranges: readonly (readonly [number, number])[];
   readonly #squaredRadius: number;
   readonly #squaredReach: number;
 
   /** `nearby` is a typical set of what `region` will be given. */
   constructor(all: readonly Float64Array[], nearby: readonly Float64Array[]) {
     this.#rows = decorrelation(all);
+    this.#ranges = this.#rows.map((row) =>
+      middleRange(
+        all.map((setting) => dot(row, setting)),
+        RARE / 2,
+      ),
+    );
     this.#squaredRadius = quantile(
       all.map((setting) => this.#squaredLength(setting)),
-      1 - RARE,
+      1 - RARE / 2,
     );
     const reaches = spreadIndices(nearby.length, 100).map(
       (at) => sortedValues(nearby.map((other) => squaredDistance(nearby[at], other)))[NEIGHBOURS],
@@ -62,14 +70,22 @@ export class HeldSettings {
 
   /** Inside each lever's range, inside the ellipsoid of all operation, and in no gap. */
   region(nearby: readonly Float64Array[]): HeldRegion {
-    const sorted = this.#rows.map((_, lever) =>
-      sortedValues(nearby.map((setting) => setting[lever])),
+    const ranges = this.#rows.map((_, lever) =>
+      middleRange(
+        nearby.map((setting) => setting[lever]),
+        RARE,
+      ),
     );
     return {
-      low: sorted.map((values) => quantileOfSorted(values, RARE)),
-      high: sorted.map((values) => quantileOfSorted(values, 1 - RARE)),
+      low: ranges.map(([low]) => low),
+      high: ranges.map(([, high]) => high),
       allows: (setting) => {
         if (this.#squaredLength(setting) > this.#squaredRadius) return false;
+        const isOutside = (row: number[], at: number): boolean => {
+          const part = dot(row, setting);
+          return part < this.#ranges[at][0] || part > this.#ranges[at][1];
+        };
+        if (this.#rows.some(isOutside)) return false;
         let wanted = NEIGHBOURS;
         return nearby.some(
           (held) => squaredDistance(setting, held) <= this.#squaredReach && --wanted === 0,

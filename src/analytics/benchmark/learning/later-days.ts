@@ -25,7 +25,7 @@ const SWEEPS = 32;
 const NO_FINDING: Finding = { slope: 0, slopeError: 1, chance: 1 };
 
 /** The slope of `seen` on `predicted`, with whole days as the units of evidence. */
-function slopeTest(predicted: Float64Array, seen: Float64Array, dayOfHour: Float64Array) {
+export function slopeTest(predicted: Float64Array, seen: Float64Array, dayOfHour: Float64Array) {
   const totals = new Map<number, { squares: number; products: number }>();
   dayOfHour.forEach((day, hour) => {
     const total = totals.get(day) ?? { squares: 0, products: 0 };

@@ -23,9 +23,13 @@ const LEAST_SHARE = 0.01;
 /** A saving under this share of the objective's spread could be a flaw in adjusting for conditions. */
 const LEAST_SAVING = 0.004;
 
-function tooLittleHistory({ days, hours }: Spells): string | undefined {
+function tooLittleHistory(
+  { days, hours }: Spells,
+  sparseTags: readonly string[],
+): string | undefined {
   if (days >= LEAST.days && hours.times.length >= LEAST.hours) return undefined;
-  return `Advice needs steady operation in ${LEAST.hours} hours on ${LEAST.days} days; so far there are ${hours.times.length} on ${days}`;
+  const having = sparseTags.length > 0 ? ` with a value for ${sparseTags.join(' and ')}` : '';
+  return `Advice needs steady operation${having} in ${LEAST.hours} hours on ${LEAST.days} days; so far there are ${hours.times.length} on ${days}`;
 }
 
 function whyUnproven(test: LaterDays): string {
@@ -49,9 +53,8 @@ function worthwhileTargets(
   if (problem.levers.length === 0) return undefined;
   const found = findTargets(problem, random);
   if (!(found.typicalSaving > leastSaving)) return undefined;
-  // A lever that gives something up to make room under a limit has a negative share, and matters.
   const levers = found.targets
-    .filter(({ share }) => Math.abs(share) >= LEAST_SHARE)
+    .filter(({ share }) => share >= LEAST_SHARE)
     .map(({ lever }) => lever);
   return levers.length === problem.levers.length
     ? found
@@ -132,7 +135,10 @@ export function learnAdvice(
   onProgress: OnProgress,
 ): Learned {
   const notYet = (spells: Spells, warnings: string[]): Learned | undefined => {
-    const missing = tooLittleHistory(spells);
+    const missing = tooLittleHistory(
+      spells,
+      settings.context.filter((tag) => !clean.context.includes(tag)),
+    );
     return missing === undefined
       ? undefined
       : { evidence: { days: spells.days, laterDays: [], levers: [], missing }, warnings };

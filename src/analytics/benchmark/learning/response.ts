@@ -154,11 +154,11 @@ export function whitenedFor(
 function baselineOf(
   { spells, inputs, variables }: Study,
   { tag, noise, hours }: Whitened,
-  effect: Curve,
+  effects: Float64Array,
 ): Curve {
   const terms = smoothTerms(inputs).slice(0, hours.times.length / 5);
   const columns = terms.map((term) => spells.hourly(termColumn(term, variables)));
-  const values = remainder(spells.values(tag), [curveColumn(effect, variables, spells.count)], [1]);
+  const values = remainder(spells.values(tag), [effects], [1]);
   const hourly = spells.hourly(values);
   const [target, ...whitened] = whiten(noise, hours, [hourly, ...columns]).columns;
   const coefficients = new LeastSquares(whitened).coefficients(target).map((slope) => slope + 0);
@@ -186,5 +186,7 @@ export function responseOf(
       kept.slice(0, row + 1).map((j) => fit.covariance[i * columns.length + j]),
     ),
   };
-  return { tag, baseline: baselineOf(study, whitened, effect), effect, noise, noiseVariance };
+  const effects = curveColumn(effect, study.variables, study.spells.count);
+  const baseline = baselineOf(study, whitened, effects);
+  return { tag, baseline, effect, meanEffect: mean(effects), noise, noiseVariance };
 }

@@ -5,10 +5,9 @@ import { SmoothFit } from '../../../numerics/smooth-fit.js';
 import {
   clamp,
   mean,
+  middleRange,
   pick,
-  quantileOfSorted,
   robustDeviation,
-  sortedValues,
   spreadIndices,
   standardDeviation,
 } from '../../../numerics/summary-statistics.js';
@@ -34,11 +33,6 @@ const MAX_LEVELS = 12;
 const SETTINGS_A_DAY = 4;
 const FITTED_SPELLS = 4000;
 
-function range(values: Float64Array, share: number): [number, number] {
-  const sorted = sortedValues(values);
-  return [quantileOfSorted(sorted, share), quantileOfSorted(sorted, 1 - share)];
-}
-
 function frameNoise(column: Float64Array, rows: Uint32Array): number {
   const changes = spreadIndices(rows.length - 1, 5000).map(
     (at) => column[rows[at + 1]] - column[rows[at]],
@@ -53,21 +47,24 @@ function commonLevels(tag: string, sample: Float64Array): DiscreteInput {
   return { tag, levels: common.map(([level]) => level) };
 }
 
-/** The frames in which every tag has a believable value. Nothing is filled in for advice. */
+/**
+ * The frames in which every tag has a believable value. Nothing is filled in for advice: where the
+ * weather is missing, a lever that follows it would be credited with its effect.
+ */
 export function completeRows(settings: BenchmarkSettings, clean: CleanHistory): Uint32Array {
   const smooth = settings.conditions.filter(({ width }) => width !== null).map(({ tag }) => tag);
   const limited = clean.limits.flatMap(({ tags }) => tags);
   const tags = new Set([
     settings.objective,
     ...smooth,
-    ...clean.context,
+    ...settings.context,
     ...clean.levers,
     ...limited,
   ]);
   let rows = newestRows(clean.table, clean.rows);
   for (const tag of tags) {
     const column = columnOf(clean.table, tag);
-    const [low, high] = range(sampleOf(column, rows), 0.01);
+    const [low, high] = middleRange(sampleOf(column, rows), 0.01);
     const [least, most] = [low - (high - low), high + (high - low)];
     rows = keepRows(rows, (row) => column[row] >= least && column[row] <= most);
   }
@@ -101,7 +98,7 @@ function inputsOf(
 ): Inputs {
   const scaled = (tag: string): SmoothInput[] => {
     const values = spells.values(tag);
-    const [low, high] = range(values, 0.001);
+    const [low, high] = middleRange(values, 0.001);
     return low < high
       ? [{ tag, centre: mean(values), scale: standardDeviation(values), low, high }]
       : [];
@@ -139,7 +136,7 @@ function layOut(
     clean.sampleMs,
     discrete.map(({ tag }) => tag),
   );
-  const inputs = inputsOf(settings, clean.context, discrete, spells);
+  const inputs = inputsOf(settings, settings.context, discrete, spells);
   const fitted = spreadIndices(spells.count, FITTED_SPELLS);
   const fit = new SmoothFit(
     smoothTerms(inputs),
@@ -152,7 +149,7 @@ function layOut(
     const centre = mean(usuals);
     const scale = standardDeviation(values.map((value, at) => value - usuals[at])) || 1;
     const offsets = values.map((value, at) => (value - usuals[at]) / scale);
-    const [least, most] = range(offsets, 0.0005);
+    const [least, most] = middleRange(offsets, 0.0005);
     const noise = frameNoise(columnOf(table, tag), rows);
     const reach = 0.25 + noise / scale;
     const lever: LeverScale = {
@@ -161,7 +158,7 @@ function layOut(
       centre,
       scale,
       offsets: [least - reach, most + reach],
-      held: range(values, 0.005),
+      held: middleRange(values, 0.005),
       noise,
     };
     return {

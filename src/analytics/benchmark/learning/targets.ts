@@ -36,17 +36,20 @@ interface Situation {
   readonly setting: Float64Array;
 }
 
-const SAMPLED = { held: 2000, solved: 160 };
+const SAMPLED = { held: 2000, solved: 160, moves: 500 };
 /** The share of history, nearest in condition, whose settings count as held in a situation. */
 const NEARBY_SHARE = 0.25;
 const LEAST_NEARBY = 200;
 const TRIES_PER_LEVER = 120;
 const BOLD: Caution = { ofLevers: 0.03, ofUnexplained: -1.5 };
+const USUAL: Caution = { ofLevers: 0, ofUnexplained: 0.5 };
 const SAFE: Caution = { ofLevers: 0.25, ofUnexplained: 3.5 };
 /** Costs in standard deviations of the levers' effect: of a squared shortfall, and of a squared offset. */
 const PENALTY = { shortfall: 30, offset: 0.004 };
 /** With every lever at the edge of its band, about this share of the typical saving is lost. */
 const BAND_LOSS = 0.12;
+const BAND_REACHES = [0.5, 0.4, 0.3, 0.2, 0.15];
+const CAUTIONS = [0, 0.15, 0.3, 0.45, 0.6, 1];
 
 function nearbySettings(
   { inputs }: Study,
@@ -154,56 +157,77 @@ function targetCurves(search: TargetSearch, { study, levers }: TargetProblem, ra
   return { bold, safe: search.room.isUnlimited ? bold : curvesFor(SAFE) };
 }
 
-export type Targets = Pick<AdviceModel, 'targets' | 'typicalSaving' | 'savingNoise'>;
+interface Move {
+  readonly from: Float64Array;
+  readonly to: Float64Array;
+  readonly caution: number;
+}
+
+/** The moves that advice would have asked for in a sample of history. */
+function sampleMoves(search: TargetSearch, bold: readonly Curve[], safe: readonly Curve[]): Move[] {
+  return spreadIndices(search.held.length, SAMPLED.moves).map((at) => {
+    const { spell, variables } = search.held[at];
+    const [boldest, safest] = [bold, safe].map((curves) =>
+      curves.map((curve) => curveAt(curve, variables)),
+    );
+    const moves = CAUTIONS.map((caution) => {
+      const setting = boldest.map((offset, lever) => offset + caution * (safest[lever] - offset));
+      return { from: variables, to: search.withSetting(variables.slice(), setting), caution };
+    });
+    return (
+      moves.find(({ to }) => search.room.shortfall(spell, to, USUAL) === 0) ??
+      moves[moves.length - 1]
+    );
+  });
+}
+
+/** What moving one variable by `by` adds to the cost at each point. */
+function rises(
+  cost: Curve,
+  points: readonly Float64Array[],
+  variable: number,
+  by: number,
+): number[] {
+  return points.map(
+    (point) => curveAt(cost, point.with(variable, point[variable] + by)) - curveAt(cost, point),
+  );
+}
+
+export type Targets = Pick<AdviceModel, 'targets' | 'usualCaution' | 'typicalSaving'>;
 
 export function findTargets(problem: TargetProblem, random: Random): Targets {
   const { study, cost, levers } = problem;
   const search = new TargetSearch(problem);
   const { bold, safe } = targetCurves(search, problem, random);
-  const moves = spreadIndices(search.held.length, 500).map((at) => {
-    const { spell, variables } = search.held[at];
-    const between = (caution: number) =>
-      search.withSetting(
-        variables.slice(),
-        levers.map(
-          (_, lever) =>
-            (1 - caution) * curveAt(bold[lever], variables) +
-            caution * curveAt(safe[lever], variables),
-        ),
-      );
-    const within = (to: Float64Array) =>
-      search.room.shortfall(spell, to, { ofLevers: 0, ofUnexplained: 0 }) === 0;
-    return { from: variables, to: [0, 0.25, 0.5].map(between).find(within) ?? between(1) };
-  });
+  const moves = sampleMoves(search, bold, safe);
   const parts = new Float64Array(study.variables.length);
-  for (const { from, to } of moves) splitChange(cost, to, from, parts);
-  const typicalSaving = sum(parts) / moves.length;
-  const rises = (variable: number, by: number, end: 'from' | 'to'): number[] =>
-    moves.map(
-      (move) =>
-        curveAt(cost, move[end].with(variable, move[end][variable] + by)) -
-        curveAt(cost, move[end]),
-    );
-  const noiseVariances: number[] = [];
+  const sizes = parts.slice();
+  let typicalSaving = 0;
+  for (const { from, to } of moves) {
+    splitChange(cost, to, from, parts.fill(0));
+    typicalSaving += sum(parts) / moves.length;
+    // A lever that gives something up to make room under a limit matters as much as one that gains.
+    for (let at = 0; at < parts.length; at++) sizes[at] += Math.abs(parts[at]);
+  }
+  const tos = moves.map(({ to }) => to);
+  const tolerated = (BAND_LOSS * typicalSaving) / levers.length;
   const targets = levers.map((lever, at): LeverTarget => {
     const variable = offsetVariable(study.space, lever);
     const { scale, noise } = study.space.levers[lever];
-    const tolerated = (BAND_LOSS * typicalSaving) / levers.length;
     const reach = (side: number): number => {
-      const widths = [0.5, 0.4, 0.3, 0.2, 0.15];
-      const width =
-        widths.find((tried) => mean(rises(variable, side * tried, 'to')) <= tolerated) ?? 0.1;
-      return Math.max(width * scale, 2 * noise);
+      const isTolerated = (tried: number) =>
+        mean(rises(cost, tos, variable, side * tried)) <= tolerated;
+      return Math.max((BAND_REACHES.find(isTolerated) ?? 0.1) * scale, 2 * noise);
     };
-    noiseVariances.push(mean(rises(variable, noise / scale, 'from').map((rise) => rise * rise)));
     return {
       lever,
       bold: bold[at],
       safe: safe[at],
       band: [reach(-1), reach(1)],
-      share: parts[variable] / sum(parts),
+      share: sizes[variable] / sum(sizes),
       gap: mean(moves.map(({ from, to }) => from[variable] - to[variable])),
     };
   });
-  return { targets, typicalSaving, savingNoise: Math.sqrt(sum(noiseVariances)) };
+  const usualCaution = mean(moves.map(({ caution }) => caution));
+  return { targets, usualCaution, typicalSaving };
 }
