@@ -56,8 +56,13 @@ export async function openSheets(
 }
 
 /** The first rows that are not empty, as trimmed text. */
-export async function firstRows(sheet: Sheet, count: number): Promise<NumberedRow[]> {
+export async function firstRows(
+  sheet: Sheet,
+  count: number,
+  mostCells = Number.POSITIVE_INFINITY,
+): Promise<NumberedRow[]> {
   const found: NumberedRow[] = [];
+  let cellCount = 0;
   for await (const { rows, firstLine } of sheet.batches()) {
     for (const [index, row] of rows.entries()) {
       const line = firstLine + index;
@@ -68,7 +73,9 @@ export async function firstRows(sheet: Sheet, count: number): Promise<NumberedRo
         );
       }
       if (isEmptyRow(row)) continue;
-      if (found.push({ line, cells: row.map(cellText) }) === count) return found;
+      found.push({ line, cells: row.map(cellText) });
+      cellCount += row.length;
+      if (found.length === count || cellCount >= mostCells) return found;
     }
   }
   return found;

@@ -51,6 +51,7 @@ export interface TableHints {
 }
 
 const HEAD_ROWS = 300;
+const HEAD_CELLS = 300_000;
 const TAG_NAMES = [
   /^((tag|var|variable|point|item|signal|sensor|channel)name|tag|tagpath|位号|测点|测点名称?)$/,
   /^(name|point|variable|item|signal|sensor|channel|parameter|metric|nodeid)$/,
@@ -93,7 +94,7 @@ export async function openTable(sheet: Sheet, hints: TableHints): Promise<Table>
 }
 
 async function headOf(sheet: Sheet): Promise<NumberedRow[]> {
-  const rows = await firstRows(sheet, HEAD_ROWS);
+  const rows = await firstRows(sheet, HEAD_ROWS, HEAD_CELLS);
   if (sheet.separator !== ' ') return rows;
   // Where spaces separate cells, a sentence above the table would pass for a row of names.
   const width = commonest(rows.map(({ cells }) => cells.length)).item;

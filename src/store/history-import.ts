@@ -4,8 +4,8 @@ import { UserError } from '../user-error.js';
 import { type Database, openDatabase } from './database.js';
 import {
   type Block,
+  BlockBuilder,
   blockFrames,
-  blockOf,
   type EncodedBlock,
   encodeBlock,
   hasValue,
@@ -41,8 +41,7 @@ export type ImportedFrames = Iterable<readonly { readonly asset: number; readonl
 const LOCK_WAIT_MS = 600_000;
 const TRANSACTION_BYTES = 1e6;
 /** For the frames of all assets that wait for their blocks to fill. */
-const MAX_WAITING_BYTES = 40e6;
-const FRAME_OVERHEAD_BYTES = 300;
+const MAX_WAITING_VALUES = 2e6;
 
 /** Adds the frames to history, all or nothing. `changed` is false if they were all there. */
 export function importFrames(
@@ -87,10 +86,9 @@ function tidy(database: Database): void {
 
 interface Target {
   readonly shape: number;
-  readonly slots: readonly number[];
   readonly fullFrames: number;
   readonly periodMs: number;
-  frames: Frame[];
+  readonly frames: BlockBuilder;
 }
 
 /** Writes blocks under an origin that readers ignore until `commit`. */
@@ -117,14 +115,15 @@ class Staging {
     const targetOf = ({ layout, slots }: ImportedAsset): Target => {
       const { name: asset, sampleMs, inputs } = layout;
       const series = slots.map((slot) => seriesOf(inputs[slot]));
-      const frameBytes = FRAME_OVERHEAD_BYTES + 8 * inputs.length;
-      const share = MAX_WAITING_BYTES / importedCount / frameBytes;
+      const share = MAX_WAITING_VALUES / importedCount / (1 + slots.length);
       const fullFrames = Math.min(
         blockFrames(slots.length),
-        2 ** Math.ceil(Math.log2(share / 2 + 8)),
+        2 ** Math.floor(Math.log2(share + 16)),
       );
+      // A block may start just before the period that it fills.
+      const frames = new BlockBuilder(slots, slots.length > 0 ? Math.ceil(1.125 * fullFrames) : 0);
       const shape = slots.length > 0 ? shapeId(database, { asset, sampleMs, series }) : 0;
-      return { shape, slots, fullFrames, periodMs: fullFrames * sampleMs, frames: [] };
+      return { shape, fullFrames, periodMs: fullFrames * sampleMs, frames };
     };
     this.#targets = database.transaction(() => assets.map(targetOf)).immediate();
   }
@@ -135,9 +134,9 @@ class Staging {
     // Blocks end on a grid, so that exports which overlap give the same blocks where they do.
     const startsPeriod =
       frames.length >= fullFrames / 8 &&
-      Math.floor(frame.timeMs / periodMs) > Math.floor(frames[frames.length - 1].timeMs / periodMs);
-    if (startsPeriod) this.#seal(target);
-    target.frames.push(frame);
+      Math.floor(frame.timeMs / periodMs) > Math.floor(frames.lastMs / periodMs);
+    if (startsPeriod || frames.isFull) this.#seal(target);
+    frames.push(frame);
   }
 
   commit(): boolean {
@@ -159,8 +158,7 @@ class Staging {
 
   #seal(target: Target): void {
     const { shape } = target;
-    const decoded = blockOf(target.frames, target.slots);
-    target.frames = [];
+    const decoded = target.frames.take();
     const block = encodeBlock(decoded);
     const coverage = coverageOf(decoded);
     const twin = this.#database

@@ -27,23 +27,61 @@ export function blockFrames(width: number): number {
   return Math.max(16, Math.min(2048, Math.floor(MAX_BLOCK_VALUES / width)));
 }
 
-/** `frames` must be in rising time. `slots[column]` says where a frame holds that column. */
-export function blockOf(frames: readonly Frame[], slots: readonly number[]): Block {
-  const timesMs = new Float64Array(frames.length);
-  const columns = slots.map(() => new Float64Array(frames.length));
-  const texts = new Map<number, (string | undefined)[]>();
-  frames.forEach((frame, row) => {
-    timesMs[row] = frame.timeMs;
+/** Gathers frames in rising time into columns. It keeps no frame, and reuses its memory. */
+export class BlockBuilder {
+  length = 0;
+  readonly #slots: readonly number[];
+  readonly #capacity: number;
+  /** The times, and then each column. */
+  readonly #cells: Float64Array;
+  #texts = new Map<number, (string | undefined)[]>();
+
+  /** `slots[column]` says where a frame holds that column. */
+  constructor(slots: readonly number[], capacity: number) {
+    this.#slots = slots;
+    this.#capacity = capacity;
+    this.#cells = new Float64Array(capacity * (1 + slots.length));
+  }
+
+  get lastMs(): number {
+    return this.#cells[this.length - 1];
+  }
+
+  get isFull(): boolean {
+    return this.length === this.#capacity;
+  }
+
+  push({ timeMs, values, texts }: Frame): void {
+    const row = this.length++;
+    const [slots, cells, capacity] = [this.#slots, this.#cells, this.#capacity];
+    cells[row] = timeMs;
     for (let column = 0; column < slots.length; column++) {
-      columns[column][row] = frame.values[slots[column]];
-      const text = frame.texts?.get(slots[column]);
+      cells[(column + 1) * capacity + row] = values[slots[column]];
+      const text = texts?.get(slots[column]);
       if (text === undefined) continue;
-      const cells = texts.get(column) ?? new Array(frames.length).fill(undefined);
-      cells[row] = text;
-      texts.set(column, cells);
+      const words = this.#texts.get(column) ?? new Array(capacity).fill(undefined);
+      words[row] = text;
+      this.#texts.set(column, words);
     }
-  });
-  return { timesMs, columns, texts };
+  }
+
+  /** The block is valid until the next `push`. */
+  take(): Block {
+    const { length } = this;
+    const part = (index: number): Float64Array =>
+      this.#cells.subarray(index * this.#capacity, index * this.#capacity + length);
+    const texts = this.#texts;
+    for (const words of texts.values()) words.length = length;
+    this.#texts = new Map();
+    this.length = 0;
+    return { timesMs: part(0), columns: this.#slots.map((_, column) => part(column + 1)), texts };
+  }
+}
+
+export function blockOf(frames: readonly Frame[], slots: readonly number[]): Block {
+  const builder = new BlockBuilder(slots, frames.length);
+  for (const frame of frames) builder.push(frame);
+  return builder.take();
 }
 
 export function hasValue(block: Block, column: number, row: number): boolean {

@@ -8,7 +8,22 @@ const MAX_SCALE = 1e9;
 const HEADER_BYTES = 24;
 
 export function encodeColumns(columns: readonly Float64Array[]): Buffer {
-  return Buffer.concat(columns.flatMap(encodeColumn));
+  const forms = columns.map(narrowestForm);
+  const sizes = forms.map(({ form }, column) =>
+    paddedBytes(form === CONSTANT ? 0 : columns[column].length * FORMS[form].BYTES_PER_ELEMENT),
+  );
+  const bytes = new ArrayBuffer(sizes.reduce((sum, size) => sum + HEADER_BYTES + size, 0));
+  let at = 0;
+  forms.forEach(({ form, scale = 1, base = 0 }, column) => {
+    new Float64Array(bytes, at, 3).set([form, scale, base]);
+    at += HEADER_BYTES;
+    if (form === CONSTANT) return;
+    const values = columns[column];
+    const stored = form < UINT32 ? values : scaled(values, noValueCode(form), scale, base);
+    new FORMS[form](bytes, at, values.length).set(stored);
+    at += sizes[column];
+  });
+  return Buffer.from(bytes);
 }
 
 /** Columns of `length` values each; those that are not `wanted` are left undefined. */
@@ -43,17 +58,6 @@ function unscale(values: Float64Array, noValue: number, scale: number, base: num
   for (let i = 0; i < values.length; i++) {
     values[i] = values[i] === noValue ? Number.NaN : (base + values[i]) / scale;
   }
-}
-
-function encodeColumn(values: Float64Array): Uint8Array[] {
-  const { form, scale = 1, base = 0 } = narrowestForm(values);
-  const header = new Uint8Array(Float64Array.of(form, scale, base).buffer);
-  if (form === CONSTANT) return [header];
-  const body = new ArrayBuffer(paddedBytes(values.length * FORMS[form].BYTES_PER_ELEMENT));
-  new FORMS[form](body).set(
-    form < UINT32 ? values : scaled(values, noValueCode(form), scale, base),
-  );
-  return [header, new Uint8Array(body)];
 }
 
 function scaled(values: Float64Array, noValue: number, scale: number, base: number): Uint32Array {
