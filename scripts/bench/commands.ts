@@ -31,7 +31,10 @@ export default async function measure(): Promise<Figure[]> {
       value: usual.imported.wallSeconds,
       unit: 's',
     },
-    { name: 'Steady frames', value: Number(/(\d+) frames are steady/.exec(trained.stdout)?.[1]) },
+    {
+      name: 'Steady frames',
+      value: Number(/(\d+) of \d+ running frames are steady/.exec(trained.stdout)?.[1]),
+    },
     { name: 'Conditions', value: trained.stdout.match(/^ +\d+ to \d+ /gm)?.length ?? 0 },
     { name: 'train', value: trained.wallSeconds, unit: 's', atMost: 10 },
     { name: 'train, peak memory', value: trained.peakMegabytes, unit: 'MB', atMost: 300 },

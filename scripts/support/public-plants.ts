@@ -68,7 +68,13 @@ export function gasTurbine(dataFolder: string): PublicPlant {
 }
 
 export function configFor({ asset }: PublicPlant): object {
-  return { gateway: 'eval', timezone: 'UTC', web: false, assets: { plant: asset } };
+  return {
+    gateway: 'eval',
+    timezone: 'UTC',
+    dateOrder: 'MDY',
+    web: false,
+    assets: { plant: asset },
+  };
 }
 
 export function csvText(header: string, rows: readonly string[]): string {

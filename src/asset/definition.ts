@@ -2,8 +2,12 @@ import type { BenchmarkSettings } from '../analytics/benchmark/settings.js';
 import type { MonitorSettings } from '../analytics/monitor/settings.js';
 import type { SteadySettings } from '../analytics/steady/settings.js';
 import type { SlotOf } from '../analytics/table.js';
+import type { EpisodeTiming } from './alerts/episode.js';
 import { type Expression, tagsIn } from './formula/expression.js';
 import type { FrameLayout, InputTag } from './frame.js';
+
+/** Stands beside the monitors' names in an alert, for the comparison with a group's others. */
+export const PEERS_WATCHER = 'peers';
 
 interface TagTraits {
   readonly name: string;
@@ -32,6 +36,12 @@ export interface LimitDefinition {
   readonly margin: Expression;
 }
 
+export interface OperationDefinition {
+  readonly name: string;
+  readonly when: Expression;
+  readonly settleMs: number;
+}
+
 /** An asset with every default filled in. It is plain data, sent as is to the training process. */
 export interface AssetDefinition extends FrameLayout {
   readonly inputs: readonly InputDefinition[];
@@ -44,6 +54,10 @@ export interface AssetDefinition extends FrameLayout {
   readonly benchmark?: BenchmarkSettings;
   readonly limits: readonly LimitDefinition[];
   readonly monitors: readonly { readonly name: string; readonly settings: MonitorSettings }[];
+  readonly operations: readonly OperationDefinition[];
+  readonly alertTiming: EpisodeTiming;
+  /** Set for an asset with monitors that a template made. */
+  readonly group?: string;
   readonly training: { readonly everyMs: number | false; readonly spanMs: number };
 }
 

@@ -8,6 +8,7 @@ import {
 import { compileFormula, type Evaluate } from './formula/compile.js';
 import { tagsIn } from './formula/expression.js';
 import type { Frame } from './frame.js';
+import { KnownOperations } from './known-operations.js';
 import { type DraftFrame, type LabResult, LabResults } from './lab-results.js';
 
 /** A frame as the analytics see it, with a slot for every tag. */
@@ -15,6 +16,13 @@ export interface DerivedFrame extends Frame {
   readonly fresh: Uint8Array;
   /** Null while a tag that `running` reads has no value. */
   readonly running: boolean | null;
+  /** A known operation that is under way or settling. */
+  readonly operation?: string;
+}
+
+export interface DeriverState {
+  readonly labResults: readonly LabResult[];
+  readonly operations: Readonly<Record<string, number>>;
 }
 
 /** Sets the slots of frozen sensors to NaN. */
@@ -32,16 +40,18 @@ export class FrameDeriver {
   readonly #asset: AssetDefinition;
   readonly #blankFrozen?: BlankFrozen;
   readonly #labResults: LabResults;
+  readonly #operations: KnownOperations;
   readonly #formulas: CompiledFormula[];
   readonly #running?: Evaluate;
   /** A stopped plant is flat, so `running` must be known before any sensor is called frozen. */
   readonly #formulasForRunning: CompiledFormula[];
 
-  constructor(asset: AssetDefinition, blankFrozen?: BlankFrozen, savedLab?: readonly LabResult[]) {
+  constructor(asset: AssetDefinition, blankFrozen?: BlankFrozen, saved?: DeriverState) {
     const { running, sampleMs } = asset;
     this.#asset = asset;
     this.#blankFrozen = blankFrozen;
-    this.#labResults = new LabResults(asset, savedLab);
+    this.#labResults = new LabResults(asset, saved?.labResults);
+    this.#operations = new KnownOperations(asset, saved?.operations);
     this.#formulas = compileAll(asset, asset.formulas);
     this.#running = running && compileFormula(running, tagContext(asset).slotOf, sampleMs);
     this.#formulasForRunning = compileAll(asset, tagsBehind(asset, running ? tagsIn(running) : []));
@@ -50,12 +60,13 @@ export class FrameDeriver {
   derive(raw: Frame): DerivedFrame {
     const { inputs, formulas } = this.#asset;
     const slotCount = inputs.length + formulas.length;
-    const frame: DraftFrame & { running: boolean | null } = {
+    const frame: DraftFrame & { running: boolean | null; operation?: string } = {
       timeMs: raw.timeMs,
       values: new Float64Array(slotCount),
       texts: raw.texts && new Map(raw.texts),
       fresh: new Uint8Array(slotCount),
       running: true,
+      operation: undefined,
     };
     for (let slot = 0; slot < inputs.length; slot++) {
       frame.values[slot] = believed(raw.values[slot], inputs[slot].range);
@@ -68,11 +79,12 @@ export class FrameDeriver {
     }
     if (frame.running !== false) this.#blankFrozen?.(frame.timeMs, frame.values);
     evaluateAll(this.#formulas, frame);
+    frame.operation = this.#operations.step(frame);
     return frame;
   }
 
-  saveLabResults(): LabResult[] {
-    return this.#labResults.save();
+  save(): DeriverState {
+    return { labResults: this.#labResults.save(), operations: this.#operations.save() };
   }
 }
 

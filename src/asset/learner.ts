@@ -10,6 +10,11 @@ export interface SavedLearning {
 /** Builds an analytic from its model, and from what it had learned since. Either may be absent. */
 export type BuildAnalytic<Analytic> = (model?: TrainedModel, state?: unknown) => Analytic;
 
+export type MakeLearner = <Analytic extends object>(
+  part: string,
+  build: BuildAnalytic<Analytic>,
+) => Learner<Analytic>;
+
 /** Keeps one analytic in step with its newest model, and carries its learning over a restart. */
 export class Learner<Analytic extends object> {
   readonly part: string;

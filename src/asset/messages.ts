@@ -1,11 +1,17 @@
-import type { AssetDefinition } from './definition.js';
-
 const SHORTEST_HEARTBEAT_MS = 60_000;
 const HEARTBEATS_VALID = 3;
 
-/** What a topic shows for one frame. Topics are relative to `trimtab/<gateway>/`. */
+/** An asset or a group. Topics are relative to `trimtab/<gateway>/`. */
+export interface Speaker {
+  /** Such as `assets/unit-1`. */
+  readonly root: string;
+  readonly sampleMs: number;
+}
+
+/** What a retained topic shows for one frame. */
 export interface Display {
-  readonly topic: string;
+  /** The topic under the speaker's root, such as `state`. */
+  readonly subtopic: string;
   /** The payload, less `time` and `validUntil`. */
   readonly shown: object;
 }
@@ -16,45 +22,26 @@ export interface AssetEvent {
   readonly [detail: string]: unknown;
 }
 
-/** All that an asset has to say about one frame. */
-export interface FrameMessages {
+/** What an asset or a group has to say at one instant. */
+export interface Messages {
+  readonly speaker: Speaker;
   readonly timeMs: number;
-  readonly validUntilMs: number;
-  /** One for each retained topic. */
-  readonly displays: readonly Display[];
-  readonly events: readonly AssetEvent[];
+  readonly displays: Display[];
+  readonly events: AssetEvent[];
 }
 
-export interface AssetTopics {
-  readonly state: string;
-  readonly guidance: string;
-  readonly events: string;
-  monitor(name: string): string;
+export function assetSpeaker({ name, sampleMs }: { name: string; sampleMs: number }): Speaker {
+  return { root: `assets/${name}`, sampleMs };
 }
 
-export function assetTopics(asset: AssetDefinition): AssetTopics {
-  const root = `assets/${asset.name}`;
-  return {
-    state: `${root}/state`,
-    guidance: `${root}/guidance`,
-    events: `${root}/events`,
-    monitor: (name) => `${root}/monitors/${name}`,
-  };
+export function noMessages(speaker: Speaker, timeMs: number): Messages {
+  return { speaker, timeMs, displays: [], events: [] };
 }
 
-export function retainedTopics(asset: AssetDefinition): string[] {
-  const topics = assetTopics(asset);
-  return [
-    topics.state,
-    ...(asset.benchmark ? [topics.guidance] : []),
-    ...asset.monitors.map(({ name }) => topics.monitor(name)),
-  ];
+export function heartbeatMs({ sampleMs }: Speaker): number {
+  return Math.max(SHORTEST_HEARTBEAT_MS, sampleMs);
 }
 
-export function heartbeatMs(asset: AssetDefinition): number {
-  return Math.max(SHORTEST_HEARTBEAT_MS, asset.sampleMs);
-}
-
-export function validUntilMs(asset: AssetDefinition, timeMs: number): number {
-  return timeMs + HEARTBEATS_VALID * heartbeatMs(asset);
+export function validUntilMs({ speaker, timeMs }: Messages): number {
+  return timeMs + HEARTBEATS_VALID * heartbeatMs(speaker);
 }

@@ -1,10 +1,17 @@
 import { Monitor, type MonitorState } from '../analytics/monitor/monitor.js';
 import type { MonitorSettings } from '../analytics/monitor/settings.js';
 import type { Verdict } from '../analytics/monitor/verdict.js';
+import { UserError } from '../user-error.js';
 import { type AssetDefinition, tagContext, tagsBySlot } from './definition.js';
 import type { DerivedFrame } from './frame-deriver.js';
 
-const NO_VERDICT: Verdict = { status: 'unknown', score: null, contributors: [] };
+export const NO_VERDICT: Verdict = { status: 'unknown', score: null, contributors: [] };
+
+interface Saved {
+  readonly monitor: MonitorState;
+  /** A verdict on a lab result stands until the next, which may be a day away. */
+  readonly verdict: Verdict;
+}
 
 /** The slots of a monitor whose tags are all lab tags, and which so steps once for each result. */
 export function labOnlySlots(asset: AssetDefinition, settings: MonitorSettings): number[] {
@@ -32,30 +39,43 @@ export class MonitorStage {
       labTags: new Set(tagsBySlot(asset).flatMap(({ name, lab }) => (lab ? name : []))),
     });
     this.#labSlots = labOnlySlots(asset, settings);
-    this.#verdict = verdict ?? (monitor ? NO_VERDICT : { ...NO_VERDICT, status: 'learning' });
+    this.#verdict =
+      verdict ?? (this.isLearning ? { ...NO_VERDICT, status: 'learning' } : NO_VERDICT);
   }
 
   get isLearning(): boolean {
-    return this.#verdict.status === 'learning';
+    return this.#monitor.trainedMs === 0;
   }
 
-  step({ timeMs, values, fresh, running }: DerivedFrame, frozen: readonly string[]): Verdict {
-    if (running !== true) return NO_VERDICT;
-    if (this.#labSlots.length === 0 || this.#labSlots.some((slot) => fresh[slot])) {
+  step(frame: DerivedFrame, frozen: readonly string[]): Verdict {
+    const { timeMs, values, fresh, running, operation } = frame;
+    const labSlots = this.#labSlots;
+    // A lab result comes only once, so it is judged unless the plant is known to be stopped.
+    const isWatched = labSlots.length > 0 ? running !== false : running && operation === undefined;
+    if (!isWatched) return NO_VERDICT;
+    if (labSlots.length === 0 || labSlots.some((slot) => fresh[slot])) {
       this.#verdict = this.#monitor.step(timeMs, values, { fresh, frozen });
-    } else if (!this.isLearning && this.#labSlots.every((slot) => Number.isNaN(values[slot]))) {
+    } else if (
+      this.#verdict.status !== 'learning' &&
+      labSlots.every((slot) => Number.isNaN(values[slot]))
+    ) {
       return NO_VERDICT;
     }
     return this.#verdict;
   }
 
+  acceptEpisode(): void {
+    const { status, outOfBand } = this.#verdict;
+    if (status === 'anomalous' && outOfBand) {
+      throw new UserError(
+        `${outOfBand.join(', ')} is outside its band, which only the configuration can change`,
+      );
+    }
+    if (!this.#monitor.acceptEpisode()) throw new UserError('nothing is unfamiliar now');
+    this.#verdict = { ...NO_VERDICT, status: 'normal' };
+  }
+
   save(): Saved {
     return { monitor: this.#monitor.save(), verdict: this.#verdict };
   }
-}
-
-interface Saved {
-  readonly monitor: MonitorState;
-  /** A verdict on a lab result stands until the next, which may be a day away. */
-  readonly verdict: Verdict;
 }

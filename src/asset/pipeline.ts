@@ -1,114 +1,96 @@
-import { Guide } from '../analytics/benchmark/guide.js';
-import type { BenchmarkModel } from '../analytics/benchmark/model.js';
-import { FrozenDetector, type FrozenModel } from '../analytics/frozen/detector.js';
+import { FrozenDetector, type FrozenModel } from '../analytics/frozen/index.js';
 import { SteadyDetector, type SteadyModel } from '../analytics/steady/index.js';
 import { type AssetDefinition, measuredTags, tagContext } from './definition.js';
 import type { Frame } from './frame.js';
-import { FrameDeriver } from './frame-deriver.js';
-import type { LabResult } from './lab-results.js';
-import { type BuildAnalytic, Learner, type SavedLearning } from './learner.js';
-import { compileLimit } from './limits.js';
-import {
-  type AssetEvent,
-  type AssetTopics,
-  assetTopics,
-  type Display,
-  type FrameMessages,
-  validUntilMs,
-} from './messages.js';
-import {
-  type AssetModels,
-  BENCHMARK_PART,
-  FROZEN_PART,
-  fitKeys,
-  monitorPart,
-  STEADY_PART,
-} from './model-parts.js';
-import { MonitorStage } from './monitor-stage.js';
+import { type DerivedFrame, type DeriverState, FrameDeriver } from './frame-deriver.js';
+import { GuidanceStage } from './guidance-stage.js';
+import { Learner, type MakeLearner, type SavedLearning } from './learner.js';
+import { assetSpeaker, type Messages, noMessages, type Speaker } from './messages.js';
+import { type AssetModels, FROZEN_PART, fitKeys, STEADY_PART } from './model-parts.js';
 import { PlantEvents } from './plant-events.js';
+import { WatchStage, type WatchState } from './watch-stage.js';
+
+const STATE_SUBTOPIC = 'state';
 
 /** What a pipeline carries over a restart. It is plain JSON. */
 export interface Checkpoint {
   readonly learning: Readonly<Record<string, SavedLearning>>;
-  readonly labResults: readonly LabResult[];
+  readonly deriver?: DeriverState;
+  readonly watch?: WatchState;
 }
 
 /** One asset's analytics: raw frames in, in time order, and messages out. It reads no clock. */
 export class AssetPipeline {
-  readonly #asset: AssetDefinition;
-  readonly #topics: AssetTopics;
+  readonly asset: AssetDefinition;
+  readonly speaker: Speaker;
+  /** Absent for an asset with no monitor. */
+  readonly watch?: WatchStage;
   readonly #deriver: FrameDeriver;
   readonly #plantEvents = new PlantEvents();
   readonly #learners: Learner<object>[] = [];
   readonly #steady?: Learner<SteadyDetector>;
-  readonly #guide?: Learner<Guide>;
-  readonly #monitors: { topic: string; learner: Learner<MonitorStage> }[];
+  readonly #guidance?: GuidanceStage;
   #frozenTags: readonly string[] = [];
+  #lastFrame?: DerivedFrame;
 
   constructor(asset: AssetDefinition, models: AssetModels, checkpoint?: Checkpoint) {
     const { steady, benchmark } = asset;
     const context = tagContext(asset);
     const keys = fitKeys(asset);
-    const learner = <T extends object>(part: string, build: BuildAnalytic<T>): Learner<T> => {
+    const makeLearner: MakeLearner = (part, build) => {
       const identity = { part, fitKey: keys.get(part) ?? '' };
       const made = new Learner(identity, build, models.get(part), checkpoint?.learning[part]);
       this.#learners.push(made);
       return made;
     };
-    this.#asset = asset;
-    this.#topics = assetTopics(asset);
-    const frozen = learner(FROZEN_PART, (model, state) => {
+    this.asset = asset;
+    this.speaker = assetSpeaker(asset);
+    const frozen = makeLearner(FROZEN_PART, (model, state) => {
       const known = (state ?? model?.body) as FrozenModel | undefined;
       return new FrozenDetector(measuredTags(asset), known, context);
     });
     const blankFrozen = (timeMs: number, values: Float64Array): void => {
       this.#frozenTags = frozen.analytic.step(timeMs, values);
     };
-    this.#deriver = new FrameDeriver(asset, blankFrozen, checkpoint?.labResults);
+    this.#deriver = new FrameDeriver(asset, blankFrozen, checkpoint?.deriver);
     if (steady) {
-      this.#steady = learner(
+      this.#steady = makeLearner(
         STEADY_PART,
         (model) => new SteadyDetector(steady, model?.body as SteadyModel | undefined, context),
       );
     }
-    if (benchmark) {
-      const limits = asset.limits.map(compileLimit);
-      this.#guide = learner(BENCHMARK_PART, (model) => {
-        const guideContext = { ...context, limits, mayAdvise: model?.released === true };
-        return new Guide(benchmark, model?.body as BenchmarkModel | undefined, guideContext);
-      });
-    }
-    this.#monitors = asset.monitors.map(({ name, settings }) => ({
-      topic: this.#topics.monitor(name),
-      learner: learner(
-        monitorPart(name),
-        (model, state) => new MonitorStage(asset, settings, model?.body, state),
-      ),
-    }));
+    if (benchmark) this.#guidance = new GuidanceStage(asset, benchmark, makeLearner);
+    if (asset.monitors.length > 0)
+      this.watch = new WatchStage(asset, makeLearner, checkpoint?.watch);
   }
 
-  /** The parts of the monitors that are still warming up. */
-  get learningMonitors(): string[] {
-    return this.#monitors.flatMap(({ learner }) =>
-      learner.analytic.isLearning ? learner.part : [],
-    );
+  /** The retained topics, under the speaker's root. */
+  get subtopics(): string[] {
+    return [STATE_SUBTOPIC, ...(this.#guidance?.subtopics ?? []), ...(this.watch?.subtopics ?? [])];
   }
 
-  step(raw: Frame): FrameMessages {
+  get lastFrame(): DerivedFrame | undefined {
+    return this.#lastFrame;
+  }
+
+  /** The alerts of a member of a group come from its `GroupPipeline`, and not from here. */
+  step(raw: Frame): Messages {
     const frame = this.#deriver.derive(raw);
-    const { timeMs, values, running } = frame;
-    const steady = this.#judgeSteady(timeMs, values, running);
-    const guidance = this.#guide?.analytic.step(timeMs, values, { running, steady });
-    const condition = this.#guide?.analytic.condition ?? null;
-    const state = { running, steady, condition, frozen: this.#frozenTags };
-    const displays: Display[] = [{ topic: this.#topics.state, shown: state }];
-    if (guidance) displays.push({ topic: this.#topics.guidance, shown: guidance });
-    for (const { topic, learner } of this.#monitors) {
-      displays.push({ topic, shown: learner.analytic.step(frame, this.#frozenTags) });
-    }
-    const events: AssetEvent[] = [];
-    this.#plantEvents.step(running, this.#frozenTags, events);
-    return { timeMs, validUntilMs: validUntilMs(this.#asset, timeMs), displays, events };
+    const { timeMs, running, operation } = frame;
+    const frozen = this.#frozenTags;
+    const out = noMessages(this.speaker, timeMs);
+    const steady = this.#judgeSteady(frame);
+    this.#lastFrame = frame;
+    this.#plantEvents.step(running, frozen, out.events);
+    this.#guidance?.step(frame, steady, out);
+    const condition = this.#guidance?.condition ?? null;
+    out.displays.unshift({
+      subtopic: STATE_SUBTOPIC,
+      shown: { running, steady, condition, frozen, operation },
+    });
+    this.watch?.stepMonitors(frame, frozen, out);
+    if (this.asset.group === undefined) this.watch?.stepAlerts(out);
+    return out;
   }
 
   /** Returns the parts that changed. The others keep their windows and what they have learned. */
@@ -118,12 +100,18 @@ export class AssetPipeline {
 
   save(): Checkpoint {
     return {
+      ...this.saveRecords(),
       learning: Object.fromEntries(this.#learners.map((each) => [each.part, each.save()])),
-      labResults: this.#deriver.saveLabResults(),
+      watch: this.watch?.save(),
     };
   }
 
-  #judgeSteady(timeMs: number, values: Float64Array, running: boolean | null): boolean | null {
+  /** The part of a checkpoint that records what happened, and so outlasts a reset. */
+  saveRecords(): Checkpoint {
+    return { learning: {}, deriver: this.#deriver.save() };
+  }
+
+  #judgeSteady({ timeMs, values, running }: DerivedFrame): boolean | null {
     // Frames of a stop are kept from the detector, which then sees a gap and learns nothing.
     if (running !== true) return null;
     return this.#steady ? this.#steady.analytic.step(timeMs, values) : true;

@@ -97,25 +97,17 @@ export function markSteady(
   });
   const values = new Float64Array(tags.length);
   const rows = new Uint8Array(running.length);
-  const counts = { steady: 0, unsteady: 0, unknown: 0 };
   for (let row = 0; row < rows.length; row++) {
     if (!running[row]) continue;
     for (let slot = 0; slot < columns.length; slot++) values[slot] = columns[slot][row];
-    const isSteady = detector.step(table.timesMs[row], values);
-    rows[row] = isSteady ? 1 : 0;
-    if (isSteady === null) counts.unknown++;
-    else counts[isSteady ? 'steady' : 'unsteady']++;
+    rows[row] = detector.step(table.timesMs[row], values) ? 1 : 0;
   }
-  const tally =
-    `${counts.steady} frames are steady, ${counts.unsteady} unsteady, and ` +
-    `${counts.unknown} unknown because of a gap or a bad value in the window`;
-  return { rows, model, findings: [tally, ...describeSteady(steady, model)] };
+  return { rows, model, findings: describeSteady(steady, model) };
 }
 
-function stepRows({ running, freshRows }: TrainingTable, labSlots: readonly number[]): Uint8Array {
-  if (labSlots.length === 0) return running;
-  const rows = new Uint8Array(running.length);
-  for (const slot of labSlots)
-    for (const row of freshRows.get(slot) ?? []) rows[row] = running[row];
+function stepRows({ watched, freshRows }: TrainingTable, labSlots: readonly number[]): Uint8Array {
+  if (labSlots.length === 0) return watched;
+  const rows = new Uint8Array(watched.length);
+  for (const slot of labSlots) for (const row of freshRows.get(slot) ?? []) rows[row] = 1;
   return rows;
 }

@@ -24,7 +24,9 @@ export interface TrainingTable {
   readonly table: Table;
   /** By row, 1 where the asset was known to be running. */
   readonly running: Uint8Array;
-  /** By the slot of each lab tag, the rows in which it has a new result. */
+  /** The same, less the rows of known operations. */
+  readonly watched: Uint8Array;
+  /** By the slot of each lab tag, the rows in which it has a new result, but for stops. */
   readonly freshRows: ReadonlyMap<number, readonly number[]>;
   readonly frozen: { readonly model: FrozenModel; readonly stretches: readonly FrozenStretch[] };
 }
@@ -61,6 +63,7 @@ function fillColumns(
   const deriver = new FrameDeriver(asset, blankFrozen);
   const timesMs = new Float64Array(history.mostFrames);
   const running = new Uint8Array(history.mostFrames);
+  const watched = new Uint8Array(history.mostFrames);
   const labs = tags.flatMap((tag, slot) => (tag.lab ? [{ slot, rows: [] as number[] }] : []));
   let rowCount = 0;
   for (const raw of history.frames()) {
@@ -68,8 +71,10 @@ function fillColumns(
     const frame = deriver.derive(raw);
     timesMs[rowCount] = frame.timeMs;
     running[rowCount] = frame.running ? 1 : 0;
+    watched[rowCount] = frame.running && frame.operation === undefined ? 1 : 0;
     for (let slot = 0; slot < columns.length; slot++) columns[slot][rowCount] = frame.values[slot];
-    for (const { slot, rows } of labs) if (frame.fresh[slot]) rows.push(rowCount);
+    for (const { slot, rows } of labs)
+      if (frame.fresh[slot] && frame.running !== false) rows.push(rowCount);
     rowCount++;
   }
   return {
@@ -78,6 +83,7 @@ function fillColumns(
       columns: new Map(tags.map(({ name }, slot) => [name, columns[slot].subarray(0, rowCount)])),
     },
     running: running.subarray(0, rowCount),
+    watched: watched.subarray(0, rowCount),
     freshRows: new Map(labs.map(({ slot, rows }) => [slot, rows])),
   };
 }

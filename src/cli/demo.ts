@@ -10,8 +10,8 @@ import type { Scenario } from '../simulator/scenario.js';
 import { SimulatedClock } from '../simulator/simulated-clock.js';
 import { demoBroker } from './demo/broker.js';
 import { type FileDemoOptions, prepareFileDemo } from './demo/file-demo.js';
+import { preparePlantDemo } from './demo/plant-demo.js';
 import { servePlant } from './demo/serve-plant.js';
-import { prepareSteamDemo } from './demo/steam-demo.js';
 import { watchMessages } from './demo/watch-messages.js';
 import { stopSignal } from './stop-signal.js';
 
@@ -23,7 +23,7 @@ interface DemoOptions extends Partial<FileDemoOptions> {
 }
 
 /** The real daemon, reading real protocols, with only the plant and the clock simulated. */
-export async function demoCommand(options: DemoOptions): Promise<void> {
+export async function demoCommand(plantName: string, options: DemoOptions): Promise<void> {
   const stopped = stopSignal();
   const dataFolder = mkdtempSync(join(tmpdir(), 'trimtab-demo-'));
   // Also when stdout is closed under us, which ends the process at once.
@@ -32,7 +32,7 @@ export async function demoCommand(options: DemoOptions): Promise<void> {
   const { file } = options;
   const { config: prepared, scenario } = await (file
     ? prepareFileDemo({ ...options, file }, dataFolder)
-    : prepareSteamDemo(dataFolder));
+    : preparePlantDemo(plantName, dataFolder));
   const plant = await servePlant(prepared.sources, scenario.read, dataFolder);
   const assets = prepared.assets.map((asset) => ({
     ...asset,
@@ -55,7 +55,7 @@ export async function demoCommand(options: DemoOptions): Promise<void> {
   const servers = new StatusServers(gateway, log);
   await servers.configure(config);
   const { url } = gateway.status().broker;
-  const stopWatching = await watchMessages(options.mqtt ?? url, config.gateway);
+  const stopWatching = await watchMessages(options.mqtt ?? url, config);
   // One frame a second.
   const speed = options.speed ?? config.assets[0].sampleMs / 1000;
 

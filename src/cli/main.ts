@@ -37,6 +37,7 @@ function withFileOptions(command: Command): Command {
 
 withFileOptions(program.command('demo'))
   .description('run the gateway against a simulated plant, on a faster clock')
+  .argument('[plant]', 'turbine or potline', 'turbine')
   .option('--file <files...>', "serve these files' rows to the asset that -c describes")
   .option('--speed <times>', 'how much faster than real time', positiveNumber)
   .option('--minutes <count>', 'stop after this many simulated minutes', positiveNumber)
@@ -83,6 +84,7 @@ program
   .command('train')
   .description('train every configured model from history, and say what was found')
   .option('--asset <name>', 'train only this asset')
+  .option('--undo-reset', 'use the history from before a reset again')
   .option('--seed <number>', 'the same seed and history give the same models', positiveNumber)
   .action(
     action(

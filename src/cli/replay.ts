@@ -1,5 +1,6 @@
 import type { AssetDefinition } from '../asset/definition.js';
-import { assetTopics, type FrameMessages } from '../asset/messages.js';
+import { GroupPipeline, groupsOf } from '../asset/group-pipeline.js';
+import { type Messages, validUntilMs } from '../asset/messages.js';
 import { AssetPipeline } from '../asset/pipeline.js';
 import { isoTime } from '../asset/time-text.js';
 import { loadConfig } from '../config/load-config.js';
@@ -20,18 +21,26 @@ export async function replayCommand(
     onProgress: progress.update,
   });
   const store = ModelStore.read(config.dataFolder);
-  const players = assets.map(
-    (asset) =>
-      asset && { pipeline: pipelineFor(asset, store), linesOf: lineMaker(config.gateway, asset) },
-  );
+  const pipelines = assets.map((asset) => asset && pipelineFor(asset, store));
   store.close();
+  const members = groupsOf(assets.filter((asset) => asset !== undefined));
+  const groups = new Map<string | undefined, GroupPipeline>(
+    [...members].map(([name, each]) => [name, new GroupPipeline(name, each)]),
+  );
   const output = new LineWriter();
+  const print = (said: readonly Messages[]): boolean =>
+    output.add(said.map((messages) => linesOf(config.gateway, messages)).join(''));
   for (const batch of batches) {
     for (const { asset, frame } of batch) {
-      const player = players[asset];
-      if (player && output.add(player.linesOf(player.pipeline.step(frame)))) await output.flush();
+      const pipeline = pipelines[asset];
+      if (!pipeline) continue;
+      const said = groups.get(pipeline.asset.group)?.step(pipeline, frame) ?? [
+        pipeline.step(frame),
+      ];
+      if (print(said)) await output.flush();
     }
   }
+  for (const group of groups.values()) print(group.endRound());
   await output.flush();
   progress.done();
 }
@@ -46,15 +55,14 @@ function pipelineFor(asset: AssetDefinition, store: ModelStore): AssetPipeline {
   return new AssetPipeline(asset, new Map(released));
 }
 
-function lineMaker(gateway: string, asset: AssetDefinition): (messages: FrameMessages) => string {
-  const eventsTopic = assetTopics(asset).events;
-  const line = (topic: string, payload: object): string =>
-    `${JSON.stringify({ topic: `trimtab/${gateway}/${topic}`, payload })}\n`;
-  return ({ timeMs, validUntilMs, displays, events }) => {
-    const [time, validUntil] = [isoTime(timeMs), isoTime(validUntilMs)];
-    let lines = '';
-    for (const { topic, shown } of displays) lines += line(topic, { time, validUntil, ...shown });
-    for (const event of events) lines += line(eventsTopic, { time, ...event });
-    return lines;
-  };
+function linesOf(gateway: string, messages: Messages): string {
+  const { speaker, timeMs, displays, events } = messages;
+  const [time, validUntil] = [isoTime(timeMs), isoTime(validUntilMs(messages))];
+  const line = (subtopic: string, payload: object): string =>
+    `${JSON.stringify({ topic: `trimtab/${gateway}/${speaker.root}/${subtopic}`, payload })}\n`;
+  let lines = '';
+  for (const { subtopic, shown } of displays)
+    lines += line(subtopic, { time, validUntil, ...shown });
+  for (const event of events) lines += line('events', { time, ...event });
+  return lines;
 }

@@ -13,12 +13,14 @@ interface TrainOptions {
   readonly config: string;
   readonly asset?: string;
   readonly seed?: number;
+  readonly undoReset?: boolean;
 }
 
 export async function trainCommand({
   config: path,
   asset: name,
   seed,
+  undoReset,
 }: TrainOptions): Promise<void> {
   const config = await loadConfig(path);
   const history = History.read(config.dataFolder);
@@ -30,10 +32,12 @@ export async function trainCommand({
         'Add some with `trimtab import FILE`, or let `trimtab run` collect it.',
     );
   }
+  const store = ModelStore.open(config.dataFolder);
   const progress = showProgress('Training');
   const trainings = ready.map((asset, index) =>
     trainFromHistory(history, asset, {
       seed,
+      resetAtMs: undoReset ? undefined : store.resetAtMs(asset.name),
       nowMs: Date.now(),
       automatic: false,
       onProgress: (fraction) => progress.update((index + fraction) / ready.length),
@@ -41,7 +45,7 @@ export async function trainCommand({
   );
   progress.done();
   history.close();
-  const store = ModelStore.open(config.dataFolder);
+  if (undoReset) for (const asset of ready) store.undoReset(asset.name);
   store.add(trainings.flatMap(({ models }) => models));
   store.close();
   for (const asset of assets) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PEERS_WATCHER } from '../asset/definition.js';
 import { parseFormula } from '../asset/formula/parse.js';
 import { AGGREGATES } from '../asset/frame.js';
 import { parseLimit } from '../asset/limits.js';
@@ -70,7 +71,31 @@ export const assetSchema = z
     running: formula.optional().describe('While it is false, nothing is learned or advised.'),
     steady: steadySchema.optional(),
     benchmark: benchmarkSchema.optional(),
-    monitors: z.record(topicName, monitorSchema).default({}),
+    monitors: z
+      .record(
+        topicName.refine(
+          (name) => name !== PEERS_WATCHER,
+          'is the name of the comparison in a group; choose another',
+        ),
+        monitorSchema,
+      )
+      .default({}),
+    operations: z
+      .record(
+        tagName,
+        z.strictObject({
+          when: formula.describe('True while the operation is under way.'),
+          settle: durationOrZeroMs.prefault(0).describe('How long the plant takes to recover.'),
+        }),
+      )
+      .default({})
+      .describe('Known operations, during which monitors neither learn nor alert.'),
+    alerts: z
+      .strictObject({
+        raiseAfter: durationOrZeroMs.optional().describe('How long a monitor must be anomalous.'),
+        clearAfter: durationOrZeroMs.optional().describe('How long it must then be normal.'),
+      })
+      .default({}),
     training: z
       .strictObject({
         every: z

@@ -11,6 +11,7 @@ import {
 } from './problems.js';
 import { resolveAsset } from './resolve-asset.js';
 import { includeTagLists } from './tag-lists.js';
+import { expandTemplates } from './templates.js';
 import { readYamlFile } from './yaml-file.js';
 
 type Written = z.output<typeof configSchema>;
@@ -31,10 +32,8 @@ export async function loadConfig(
   environment: NodeJS.ProcessEnv = process.env,
 ): Promise<Config> {
   const configFolder = resolve(dirname(path));
-  const { content, placeOf } = await includeTagLists(
-    readYamlFile(path, environment),
-    dirname(path),
-  );
+  const file = await includeTagLists(readYamlFile(path, environment), dirname(path));
+  const { content, placeOf, groups } = expandTemplates(file);
   const parsed = configSchema.safeParse(content ?? {}, { error: plainWording });
   if (!parsed.success) throw problemsError(problemsFrom(parsed.error.issues), placeOf);
   const { data, history, sources: writtenSources, assets, ...rest } = parsed.data;
@@ -47,7 +46,9 @@ export async function loadConfig(
     dataFolder: resolve(configFolder, data),
     history: { maxBytes: history.maxSize, maxAgeMs: history.maxAge },
     sources,
-    assets: Object.entries(assets ?? {}).map(([name, asset]) => resolveAsset(name, asset, placeOf)),
+    assets: Object.entries(assets ?? {}).map(([name, asset]) =>
+      resolveAsset(name, asset, placeOf, groups.get(name)),
+    ),
   };
 }
 

@@ -1,5 +1,6 @@
 import { benchmarkTags } from '../analytics/benchmark/settings.js';
 import { monitorTags } from '../analytics/monitor/settings.js';
+import type { EpisodeTiming } from '../asset/alerts/episode.js';
 import type { AssetDefinition, FormulaDefinition, InputDefinition } from '../asset/definition.js';
 import { type Expression, partsOf, tagsIn } from '../asset/formula/expression.js';
 import { durationText } from '../asset/time-text.js';
@@ -7,6 +8,7 @@ import type { WrittenAsset, WrittenTag } from './asset-schema.js';
 import { type KeyPath, type PlaceOf, type Problem, problemsError } from './problems.js';
 import { resolveSteady } from './steady-schema.js';
 
+const MINUTE_MS = 60_000;
 const DEFAULT_LAB_AGE_MS = 2 * 86_400_000;
 const MAX_TAGS = 2000;
 const MAX_WINDOW_FRAMES = 100_000;
@@ -28,6 +30,7 @@ export function resolveAsset(
   name: string,
   written: WrittenAsset,
   placeInFile: PlaceOf,
+  template?: string,
 ): AssetDefinition {
   const refuse: Refuse = ({ path, message }) => {
     throw problemsError([{ path: ['assets', name, ...path], message }], placeInFile);
@@ -64,8 +67,25 @@ export function resolveAsset(
     benchmark,
     limits,
     monitors: Object.entries(written.monitors).map(([name, settings]) => ({ name, settings })),
+    operations: Object.entries(written.operations).map(([name, { when, settle }]) => ({
+      name,
+      when,
+      settleMs: settle,
+    })),
+    alertTiming: alertTimingOf(written),
+    group: Object.keys(written.monitors).length > 0 ? template : undefined,
     training: { everyMs: training.every, spanMs: training.span },
   };
+}
+
+/** By default 5 frames and 15, but slow frames are already averages and wait less. */
+function alertTimingOf({ alerts, sample: sampleMs }: WrittenAsset): EpisodeTiming {
+  const {
+    raiseAfter = Math.min(5 * sampleMs, 30 * MINUTE_MS),
+    clearAfter = Math.min(15 * sampleMs, 120 * MINUTE_MS),
+  } = alerts;
+  const frames = (durationMs: number): number => Math.max(1, Math.ceil(durationMs / sampleMs));
+  return { beginAfter: frames(raiseAfter), endAfter: frames(clearAfter) };
 }
 
 function resolveInput(
@@ -89,12 +109,16 @@ function resolveInput(
   };
 }
 
-function formulasIn({ tags, running, limits }: WrittenAsset): WrittenFormula[] {
+function formulasIn({ tags, running, limits, operations }: WrittenAsset): WrittenFormula[] {
   return [
     ...Object.entries(tags).flatMap(([tag, keys]) =>
       keys?.formula ? [{ expression: keys.formula, path: ['tags', tag, 'formula'] }] : [],
     ),
     ...(running ? [{ expression: running, path: ['running'] }] : []),
+    ...Object.entries(operations).map(([name, { when }]) => ({
+      expression: when,
+      path: ['operations', name, 'when'],
+    })),
     ...limits.map(({ margin }, index) => ({
       expression: margin,
       path: ['benchmark', 'limits', index],

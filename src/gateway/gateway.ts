@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { retainedTopics } from '../asset/messages.js';
 import type { Config } from '../config/load-config.js';
 import { UserError } from '../user-error.js';
 import type { Clock } from './clock.js';
@@ -35,7 +34,7 @@ export class Gateway {
     this.#log = log;
     this.#stores = openStores(config, log);
     const delivery = (): Delivery => this.#delivery as Delivery;
-    this.#plant = new Plant({ ...this.#stores, delivery, clock, log });
+    this.#plant = new Plant({ stores: this.#stores, delivery, clock, log });
   }
 
   /** It waits for no source and no broker. */
@@ -104,6 +103,7 @@ export class Gateway {
       log: this.#log,
       describeGateway,
     });
+    this.#delivery.onCommand((topic, payload) => this.#plant.takeCommand(topic, payload));
   }
 
   async #apply(config: Config): Promise<void> {
@@ -111,7 +111,7 @@ export class Gateway {
     this.#config = config;
     this.#log.level = config.logLevel;
     this.#stores.limitHistory(config.history);
-    this.#delivery?.keepRetained(config.assets.flatMap(retainedTopics));
+    this.#delivery?.keepRetained(this.#plant.retainedTopics);
     this.#delivery?.keepSources([...config.sources.keys()]);
     this.#delivery?.announce();
   }

@@ -1,27 +1,30 @@
 import type { Logger } from 'pino';
+import type { Command, Signature } from '../asset/alerts/commands.js';
 import type { AssetDefinition } from '../asset/definition.js';
 import type { Frame } from '../asset/frame.js';
-import { type AssetEvent, assetTopics, type Display, heartbeatMs } from '../asset/messages.js';
+import type { GroupPipeline } from '../asset/group-pipeline.js';
+import { GUIDANCE_SUBTOPIC } from '../asset/guidance-stage.js';
+import { assetSpeaker, type Messages, noMessages } from '../asset/messages.js';
 import { BENCHMARK_PART } from '../asset/model-parts.js';
 import { AssetPipeline, type Checkpoint } from '../asset/pipeline.js';
 import { isoTime } from '../asset/time-text.js';
 import type { History } from '../store/history.js';
 import type { ModelStore } from '../store/models.js';
+import { UserError } from '../user-error.js';
 import type { TrainingOrder, TrainingOutcome } from './background-trainer.js';
-import type { Delivery } from './delivery-contract.js';
+import { Checkpointed } from './checkpointed.js';
 import { LiveFrames } from './live-frames.js';
 import { type FittingModels, loadFittingModels } from './stored-models.js';
 import { FEWEST_FRAMES, TrainingPlan } from './training-plan.js';
 
-/** A kill loses at most this much online learning. More often would wear flash. */
-const CHECKPOINT_FRAMES = 300;
-const LONGEST_CHECKPOINT_PAUSE_MS = 600_000;
+const FIRST_NEED = `history: at least ${FEWEST_FRAMES} frames before a first attempt to train`;
 
 export interface AssetServices {
   readonly history: History;
   readonly models: ModelStore;
-  readonly delivery: () => Delivery;
   readonly log: Logger;
+  send(messages: Messages): void;
+  groupOf(asset: AssetDefinition): GroupPipeline | undefined;
 }
 
 export interface AssetStatus {
@@ -31,23 +34,20 @@ export interface AssetStatus {
   readonly waitingFor?: string;
 }
 
-/** One asset in the daemon: it stores each frame, runs the pipeline, and publishes what changed. */
-export class LiveAsset {
+/** One asset in the daemon: it stores each frame, runs the pipeline, and sends on what that says. */
+export class LiveAsset extends Checkpointed {
   readonly definition: AssetDefinition;
   readonly #services: AssetServices;
   readonly #log: Logger;
-  readonly #plan: TrainingPlan;
-  readonly #published = new Map<string, { text: string; timeMs: number }>();
+  #plan: TrainingPlan;
   #frames: LiveFrames;
   #pipeline: AssetPipeline;
   #fitting: FittingModels;
-  #waitingFor = `history: at least ${FEWEST_FRAMES} frames before a first attempt to train`;
+  #waitingFor = FIRST_NEED;
   #liveFrames = 0;
-  #lastFrameMs?: number;
-  #unsavedFrames = 0;
-  #mustSave = false;
 
   constructor(definition: AssetDefinition, services: AssetServices, checkpoint?: Checkpoint) {
+    super(assetSpeaker(definition).root, definition.sampleMs);
     this.definition = definition;
     this.#services = services;
     this.#log = services.log.child({ asset: definition.name });
@@ -63,41 +63,51 @@ export class LiveAsset {
     return this.#frames;
   }
 
-  get needsCheckpoint(): boolean {
-    const unsavedMs = this.#unsavedFrames * this.definition.sampleMs;
-    return (
-      this.#mustSave ||
-      this.#unsavedFrames >= CHECKPOINT_FRAMES ||
-      unsavedMs >= LONGEST_CHECKPOINT_PAUSE_MS
-    );
+  get pipeline(): AssetPipeline {
+    return this.#pipeline;
   }
 
-  checkpoint(): Checkpoint {
+  override checkpoint(): Checkpoint {
     return this.#pipeline.save();
-  }
-
-  markSaved(): void {
-    this.#unsavedFrames = 0;
-    this.#mustSave = false;
   }
 
   /** After the clock is set back, windows hold the future. What was learned is kept. */
   restartWindows(): void {
     this.#pipeline = new AssetPipeline(this.definition, this.#fitting.models, this.checkpoint());
     this.#frames = this.#startFrames();
-    this.#published.clear();
   }
 
   refreshModels(nowMs: number): void {
     this.#fitting = loadFittingModels(this.#services.models, this.definition, this.#fitting);
     const changed = this.#pipeline.useModels(this.#fitting.models);
     if (changed.length === 0) return;
-    const names = changed.map((part) => `${part} ${this.#fitting.versions.get(part)?.version}`);
-    this.#emit(nowMs, { kind: 'model', text: `Now using models: ${names.join(', ')}` });
+    const names = changed.map(
+      (part) => `${part} ${this.#fitting.versions.get(part)?.version ?? 'none'}`,
+    );
+    const out = noMessages(this.#pipeline.speaker, nowMs);
+    out.events.push({ kind: 'model', text: `Now using models: ${names.join(', ')}` });
+    this.#services.send(out);
+  }
+
+  /** Throws a `UserError` for a command that it cannot carry out. */
+  obey(command: Command, nowMs: number): Messages {
+    const { watch, speaker } = this.#pipeline;
+    const out = noMessages(speaker, nowMs);
+    const forgetAmongPeers = (): void =>
+      this.#services.groupOf(this.definition)?.forget(this.definition.name);
+    if (command.action === 'reset') {
+      this.#reset(command, out);
+      forgetAmongPeers();
+    } else if (watch) {
+      watch.obey(command, out, forgetAmongPeers);
+    } else {
+      throw new UserError('this asset has no monitor, and so no alerts');
+    }
+    return out;
   }
 
   trainingOrder(nowMs: number): TrainingOrder | undefined {
-    const { learningMonitors } = this.#pipeline;
+    const learningMonitors = this.#pipeline.watch?.learningMonitors ?? [];
     if (!this.definition.benchmark && learningMonitors.length === 0) return undefined;
     return this.#plan.next({
       nowMs,
@@ -117,8 +127,9 @@ export class LiveAsset {
 
   status(): AssetStatus {
     const versions = [...this.#fitting.versions].map(([part, { version }]) => [part, version]);
+    const { lastFrame } = this.#pipeline;
     return {
-      lastFrame: this.#lastFrameMs === undefined ? undefined : isoTime(this.#lastFrameMs),
+      lastFrame: lastFrame && isoTime(lastFrame.timeMs),
       models: Object.fromEntries(versions),
       waitingFor: this.#lacksBenchmark ? this.#waitingFor : undefined,
     };
@@ -129,8 +140,30 @@ export class LiveAsset {
   }
 
   #sayWhatIsAwaited(): void {
-    if (this.#lacksBenchmark)
-      this.#log.info(`No benchmark yet. Collecting, and waiting for ${this.#waitingFor}`);
+    if (!this.#lacksBenchmark) return;
+    this.#log.info(`No benchmark yet. Collecting, and waiting for ${this.#waitingFor}`);
+  }
+
+  #reset({ by, note }: Signature, out: Messages): void {
+    const { models } = this.#services;
+    if (!models.markReset(this.definition.name, out.timeMs)) {
+      throw new UserError('the models are being written just now; send it again');
+    }
+    out.events.push(...(this.#pipeline.watch?.closingEvents() ?? []));
+    out.events.push({
+      kind: 'reset',
+      text: 'Reset: what was learned before now is not used',
+      by,
+      note,
+    });
+    this.#fitting = loadFittingModels(models, this.definition);
+    this.#pipeline = new AssetPipeline(
+      this.definition,
+      this.#fitting.models,
+      this.#pipeline.saveRecords(),
+    );
+    this.#plan = new TrainingPlan(this.definition);
+    this.#waitingFor = FIRST_NEED;
   }
 
   #startFrames(): LiveFrames {
@@ -140,41 +173,30 @@ export class LiveAsset {
   }
 
   #process(raw: Frame): void {
+    const { history, groupOf, send } = this.#services;
+    const { inputs } = this.definition;
     const hasValue = (slot: number): boolean =>
       !Number.isNaN(raw.values[slot]) || raw.texts?.has(slot) === true;
-    const { inputs } = this.definition;
     if (inputs.some((_, slot) => hasValue(slot))) {
-      this.#services.history.append(this.definition, raw);
+      history.append(this.definition, raw);
       this.#liveFrames++;
-      this.#unsavedFrames++;
+      this.countFrame();
     }
-    const learningBefore = this.#pipeline.learningMonitors.length;
-    const { timeMs, validUntilMs, displays, events } = this.#pipeline.step(raw);
-    this.#lastFrameMs = timeMs;
+    const pipeline = this.#pipeline;
+    const learningBefore = pipeline.watch?.learningMonitors.length;
+    const said = groupOf(this.definition)?.step(pipeline, raw) ?? [pipeline.step(raw)];
     // A lab result is not read again after a restart, and a warm-up is too long to repeat.
-    this.#mustSave ||=
-      this.#pipeline.learningMonitors.length < learningBefore ||
-      inputs.some(({ lab }, slot) => lab && hasValue(slot));
-    for (const display of displays) this.#publish(display, timeMs, validUntilMs);
-    for (const event of events) this.#emit(timeMs, event);
+    const isWarm = pipeline.watch?.learningMonitors.length !== learningBefore;
+    if (isWarm || inputs.some(({ lab }, slot) => lab && hasValue(slot))) this.noteNews();
+    for (const messages of said) send(this.#lacksBenchmark ? this.#withNeed(messages) : messages);
   }
 
-  #publish({ topic, shown }: Display, timeMs: number, validUntilMs: number): void {
-    const isWaiting = this.#lacksBenchmark && topic === assetTopics(this.definition).guidance;
-    const body = isWaiting ? { ...shown, waitingFor: this.#waitingFor } : shown;
-    const text = JSON.stringify(body);
-    const last = this.#published.get(topic);
-    const { sampleMs } = this.definition;
-    const isFresh = last && timeMs + sampleMs - last.timeMs <= heartbeatMs(this.definition);
-    if (isFresh && text === last.text) return;
-    this.#published.set(topic, { text, timeMs });
-    const payload = { time: isoTime(timeMs), validUntil: isoTime(validUntilMs), ...body };
-    this.#services.delivery().retain(topic, payload, validUntilMs);
-  }
-
-  #emit(timeMs: number, event: AssetEvent): void {
-    this.#log.info({ kind: event.kind }, event.text);
-    const payload = { time: isoTime(timeMs), ...event };
-    this.#services.delivery().event(assetTopics(this.definition).events, payload);
+  #withNeed(messages: Messages): Messages {
+    if (messages.speaker.root !== this.root) return messages;
+    const displays = messages.displays.map(({ subtopic, shown }) => ({
+      subtopic,
+      shown: subtopic === GUIDANCE_SUBTOPIC ? { ...shown, waitingFor: this.#waitingFor } : shown,
+    }));
+    return { ...messages, displays };
   }
 }

@@ -1,24 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AssetDefinition } from '../asset/definition.js';
-import type { Checkpoint } from '../asset/pipeline.js';
+import type { Logger } from 'pino';
 import { roughDurationText } from '../asset/time-text.js';
 import type { SourceConfig } from '../config/config-schema.js';
 import type { Config } from '../config/load-config.js';
 import type { Clock } from './clock.js';
-import { type AssetServices, LiveAsset } from './live-asset.js';
+import { CommandDesk } from './command-desk.js';
+import type { Delivery } from './delivery-contract.js';
+import { LiveAssets } from './live-assets.js';
+import { LiveOutput } from './live-output.js';
 import { openSource } from './open-source.js';
 import { Poller } from './poller.js';
 import { Scheduler } from './scheduler.js';
 import type { PlantStatus } from './status.js';
+import type { Stores } from './stores.js';
 import { UPKEEP_EVERY_MS, Upkeep } from './upkeep.js';
 import { wireUp } from './wiring.js';
 
 /** Longer than the longest time-out, which a reload may have to wait out. */
 const LONGEST_TICK_PAUSE_MS = 90_000;
 
-interface PlantServices extends AssetServices {
-  readonly dataFolder: string;
+interface PlantServices {
+  readonly stores: Stores;
+  readonly delivery: () => Delivery;
   readonly clock: Clock;
+  readonly log: Logger;
 }
 
 interface LiveSource {
@@ -26,25 +31,31 @@ interface LiveSource {
   readonly poller: Poller;
 }
 
-/** An asset that has only moved within the file is the same asset. */
-const withoutPlaces = (asset: AssetDefinition): object => ({
-  ...asset,
-  inputs: asset.inputs.map((input) => ({ ...input, writtenAt: '' })),
-});
-
 /** The sources and assets that are running, and their schedule. */
 export class Plant {
   readonly #services: PlantServices;
   readonly #upkeep: Upkeep;
   readonly #sources = new Map<string, LiveSource>();
-  #assets = new Map<string, LiveAsset>();
+  readonly #live: LiveAssets;
+  readonly #commands: CommandDesk;
   #scheduler?: Scheduler;
   #tickedAtMs = performance.now();
 
   constructor(services: PlantServices) {
-    const { dataFolder, history, models, log } = services;
+    const { stores, delivery, log } = services;
+    const live = new LiveAssets(stores, new LiveOutput(delivery, log), log);
     this.#services = services;
-    this.#upkeep = new Upkeep(dataFolder, history, models, log);
+    this.#live = live;
+    this.#upkeep = new Upkeep(stores, live, log);
+    this.#commands = new CommandDesk(
+      (root) => live.obeyerOf(root),
+      (messages) => live.send(messages),
+      log,
+    );
+  }
+
+  get retainedTopics(): string[] {
+    return this.#live.retainedTopics;
   }
 
   get isScanning(): boolean {
@@ -69,12 +80,13 @@ export class Plant {
         poller: new Poller(source, settings.everyMs, log, announce),
       });
     }
-    const assets = new Map(config.assets.map((each) => [each.name, this.#assetFor(each)]));
-    this.#upkeep.save(
-      [...this.#assets].flatMap(([name, asset]) => (assets.has(name) ? [] : asset)),
-    );
-    this.#assets = this.#upkeep.assets = assets;
+    this.#upkeep.save(this.#live.configure(config.assets));
     this.#schedule();
+  }
+
+  /** `topic` is relative to the gateway's. */
+  takeCommand(topic: string, payload: Buffer): void {
+    this.#commands.take(topic.replace(/^commands\/?/, ''), payload, this.#services.clock.nowMs());
   }
 
   /** Once this settles nothing more is published, until `configure` is called. */
@@ -94,7 +106,10 @@ export class Plant {
       sources: Object.fromEntries(
         [...this.#sources].map(([name, { poller }]) => [name, poller.health()]),
       ),
-      assets: Object.fromEntries([...this.#assets].map(([name, asset]) => [name, asset.status()])),
+      assets: Object.fromEntries(
+        this.#live.assets.map((asset) => [asset.definition.name, asset.status()]),
+      ),
+      ignoredCommands: this.#commands.ignored,
     };
   }
 
@@ -102,26 +117,14 @@ export class Plant {
     return [...this.#sources.values()].map(({ poller }) => poller);
   }
 
-  #assetFor(definition: AssetDefinition): LiveAsset {
-    const running = this.#assets.get(definition.name);
-    if (
-      running &&
-      isDeepStrictEqual(withoutPlaces(running.definition), withoutPlaces(definition))
-    ) {
-      return running;
-    }
-    const checkpoint = running?.checkpoint() ?? this.#services.models.checkpoint(definition.name);
-    return new LiveAsset(definition, this.#services, checkpoint as Checkpoint | undefined);
-  }
-
   #schedule(): void {
     const { clock, log, delivery } = this.#services;
     this.#scheduler?.stop();
     const scheduler = new Scheduler(clock, (byMs) => {
       log.warn(`The clock was set back by ${roughDurationText(byMs)}, so windows start afresh`);
-      for (const asset of this.#assets.values()) asset.restartWindows();
+      this.#live.restartWindows();
     });
-    wireUp(this.#pollers, [...this.#assets.values()], scheduler);
+    wireUp(this.#pollers, this.#live.assets, scheduler);
     for (const [name, { poller }] of this.#sources) {
       const { tagNames } = poller.source;
       poller.listeners.push((timeMs, scan) => delivery().telemetry(name, tagNames, timeMs, scan));

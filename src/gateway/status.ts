@@ -6,6 +6,8 @@ import type { SourceHealth } from './poller.js';
 export interface PlantStatus {
   readonly sources: Record<string, SourceHealth>;
   readonly assets: Record<string, AssetStatus>;
+  /** Commands that came too fast. */
+  readonly ignoredCommands: number;
 }
 
 /** What the gateway adds to the `status` topic. */

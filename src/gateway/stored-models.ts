@@ -19,7 +19,8 @@ export function loadFittingModels(
   asset: AssetDefinition,
   loaded?: FittingModels,
 ): FittingModels {
-  const stored = store.versions(asset.name);
+  const resetAtMs = store.resetAtMs(asset.name) ?? Number.NEGATIVE_INFINITY;
+  const stored = store.versions(asset.name).filter(({ fromMs }) => fromMs >= resetAtMs);
   const models = new Map<string, TrainedModel>();
   const versions = new Map<string, ModelVersion>();
   const refusals: string[] = [];

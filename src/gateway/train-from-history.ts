@@ -25,13 +25,14 @@ export interface HistoryTraining {
 export function trainFromHistory(
   history: HistoryReader,
   asset: AssetDefinition,
-  options: HistoryTrainingOptions,
+  options: HistoryTrainingOptions & { readonly resetAtMs?: number },
 ): HistoryTraining {
+  const { resetAtMs = Number.NEGATIVE_INFINITY } = options;
   const { frameCount, firstMs = 0, lastMs = 0 } = history.summary(asset);
   const framesThatFit = Math.floor(MAX_TRAINING_VALUES / tagsBySlot(asset).length);
   const memorySpanMs = frameCount > framesThatFit ? framesThatFit * asset.sampleMs : Infinity;
   const spanMs = Math.min(asset.training.spanMs, memorySpanMs);
-  const range = { fromMs: lastMs - spanMs + 1, toMs: lastMs };
+  const range = { fromMs: Math.max(resetAtMs, lastMs - spanMs + 1), toMs: lastMs };
   const mostFrames = Math.min(frameCount, Math.ceil(spanMs / asset.sampleMs));
   const training = trainFromFrames(
     asset,
@@ -39,10 +40,10 @@ export function trainFromHistory(
     options,
   );
   if (firstMs < range.fromMs) {
-    const bound =
-      spanMs === memorySpanMs
-        ? `the limit of ${MAX_TRAINING_VALUES} values`
-        : `training.span (${durationText(spanMs)})`;
+    let bound = `training.span (${durationText(spanMs)})`;
+    if (spanMs === memorySpanMs) bound = `the limit of ${MAX_TRAINING_VALUES} values`;
+    if (range.fromMs === resetAtMs)
+      bound = `the reset at ${isoTime(resetAtMs)}, which --undo-reset lifts`;
     training.findings.splice(
       1,
       0,

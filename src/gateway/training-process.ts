@@ -11,7 +11,13 @@ process.once('message', async ({ dataFolder, nowMs, orders }: TrainingJob) => {
   const { BENCHMARK_PART } = await import('../asset/model-parts.js');
   const [history, store] = [History.read(dataFolder), ModelStore.open(dataFolder)];
   for (const { asset, monitorParts } of orders) {
-    const options = { monitorParts, nowMs, automatic: true, onProgress: () => {} };
+    const options = {
+      resetAtMs: store.resetAtMs(asset.name),
+      monitorParts,
+      nowMs,
+      automatic: true,
+      onProgress: () => {},
+    };
     const { models, waitingFor } = trainFromHistory(history, asset, options);
     // A new model restarts the windows of its analytic, so a fruitless attempt stores nothing.
     const wanted = [BENCHMARK_PART, ...monitorParts];

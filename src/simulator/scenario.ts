@@ -1,3 +1,4 @@
+import type { Frame } from '../asset/frame.js';
 import type { ReadPlantTag } from './served-tags.js';
 
 /** What a demo serves, instant by instant. */
@@ -6,6 +7,12 @@ export interface Scenario {
   readonly read: ReadPlantTag;
   /** Brings the plant to each instant at which it is scanned, and yields that instant. */
   instants(): Iterable<Instant>;
+}
+
+/** A simulated plant, which also has a past. */
+export interface PlantScenario extends Scenario {
+  /** For each asset, its frames up to `startMs`. Take them before the instants. */
+  history(): Frame[][];
 }
 
 export interface Instant {

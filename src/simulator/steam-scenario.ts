@@ -1,5 +1,5 @@
 import { type Frame, type FrameLayout, frameTimeMs } from '../asset/frame.js';
-import type { Instant, Scenario } from './scenario.js';
+import type { Instant, PlantScenario } from './scenario.js';
 import { SteamUnit } from './steam-unit.js';
 
 const MINUTE_MS = 60_000;
@@ -11,7 +11,7 @@ const FIRST_HOLD_MS = 35 * MINUTE_MS;
 const LEAK = { everyMs: 240 * MINUTE_MS, fromMs: 90 * MINUTE_MS, toMs: 130 * MINUTE_MS };
 
 /** A steam unit with two months of history, whose condenser now and then leaks air. */
-export class SteamScenario implements Scenario {
+export class SteamScenario implements PlantScenario {
   readonly startMs: number;
   readonly #layout: FrameLayout;
   readonly #scanMs: number;
@@ -29,13 +29,17 @@ export class SteamScenario implements Scenario {
 
   readonly read = (tag: string): number => this.#unit.read(this.#names.get(tag) ?? tag);
 
-  /** The frames before `startMs`. Take them before the instants. */
-  *history(): Iterable<Frame> {
+  history(): Frame[][] {
     const { sampleMs, inputs } = this.#layout;
+    const frames: Frame[] = [];
     for (let timeMs = this.startMs - HISTORY_MS; timeMs <= this.startMs; timeMs += sampleMs) {
       this.#unit.advanceTo(timeMs);
-      yield { timeMs, values: new Float64Array(inputs.map(({ name }) => this.#unit.read(name))) };
+      frames.push({
+        timeMs,
+        values: new Float64Array(inputs.map(({ name }) => this.#unit.read(name))),
+      });
     }
+    return [frames];
   }
 
   *instants(): Iterable<Instant> {

@@ -10,6 +10,7 @@ import {
 
 export const MODELS_FILE = 'models.db';
 const VERSIONS_KEPT = 20;
+const CLOSING_WAIT_MS = 2000;
 
 const MIGRATIONS: Migrations = [
   `CREATE TABLE models (
@@ -25,7 +26,8 @@ const MIGRATIONS: Migrations = [
      body TEXT NOT NULL,
      PRIMARY KEY (asset, part, version)
    ) STRICT;
-   CREATE TABLE checkpoints (asset TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;`,
+   CREATE TABLE checkpoints (owner TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+   CREATE TABLE resets (asset TEXT PRIMARY KEY, time_ms INTEGER NOT NULL) STRICT;`,
 ];
 
 export interface NewModel {
@@ -119,27 +121,52 @@ export class ModelStore {
     return this.#seenDataVersion !== before;
   }
 
-  checkpoint(asset: string): unknown {
-    return this.#readJson('SELECT body FROM checkpoints WHERE asset = ?', asset);
+  /** `owner` is the root of an asset's or a group's topics. */
+  checkpoint(owner: string): unknown {
+    return this.#readJson('SELECT body FROM checkpoints WHERE owner = ?', owner);
   }
 
   /** Returns false, having stored nothing, when another process holds the lock. */
-  saveCheckpoints(byAsset: ReadonlyMap<string, unknown>): boolean {
+  saveCheckpoints(byOwner: ReadonlyMap<string, () => unknown>): boolean {
     const save = this.#database.prepare('INSERT OR REPLACE INTO checkpoints VALUES (?, ?)');
-    const saveAll = this.#database.transaction(() => {
-      for (const [asset, checkpoint] of byAsset) save.run(asset, JSON.stringify(checkpoint));
+    return this.#writeUnlessLocked(() => {
+      for (const [owner, checkpoint] of byOwner) save.run(owner, JSON.stringify(checkpoint()));
     });
+  }
+
+  /** History and models from before this time are of a plant that has since been rebuilt. */
+  resetAtMs(asset: string): number | undefined {
+    const sql = 'SELECT time_ms FROM resets WHERE asset = ?';
+    return this.#database.prepare<[string], number>(sql).pluck().get(asset);
+  }
+
+  /** Returns false, having stored nothing, when another process holds the lock. */
+  markReset(asset: string, timeMs: number): boolean {
+    const mark = this.#database.prepare('INSERT OR REPLACE INTO resets VALUES (?, ?)');
+    return this.#writeUnlessLocked(() => mark.run(asset, timeMs));
+  }
+
+  undoReset(asset: string): void {
+    this.#database.prepare('DELETE FROM resets WHERE asset = ?').run(asset);
+  }
+
+  /** For the daemon's last save, when there is no scan left to hold up. */
+  waitForLocks(): void {
+    this.#database.pragma(`busy_timeout = ${CLOSING_WAIT_MS}`);
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #writeUnlessLocked(write: () => void): boolean {
     try {
-      saveAll.immediate();
+      this.#database.transaction(write).immediate();
       return true;
     } catch (error) {
       if (isLocked(error)) return false;
       throw error;
     }
-  }
-
-  close(): void {
-    this.#database.close();
   }
 
   #readJson(sql: string, ...keys: (string | number)[]): unknown {

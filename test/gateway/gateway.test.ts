@@ -1,63 +1,9 @@
 // The whole gateway in this process, over real sockets, on a simulated clock.
-import pino from 'pino';
-import { describe, expect, it, onTestFinished } from 'vitest';
-import { loadConfig } from '../../src/config/load-config.js';
-import { Gateway } from '../../src/gateway/gateway.js';
-import { SimulatedClock } from '../../src/simulator/simulated-clock.js';
+import { describe, expect, it } from 'vitest';
 import { History } from '../../src/store/history.js';
-import { testWorkspace } from '../config/written-config.js';
-import {
-  boilerAsset,
-  boilerCsv,
-  boilerPlc,
-  boilerReadings,
-  START_MS,
-} from '../daemon/small-boiler.js';
-import { faultyBroker, until } from './delivery-rig.js';
-
-const MINUTE = 60_000;
-const LIVE_MS = START_MS + 2000 * MINUTE;
-const topicOf = (name, asset = 'boiler') => `trimtab/g/assets/${asset}/${name}`;
-
-async function liveBoiler({ keys = {}, trained = false, every = '1m' } = {}) {
-  const clock = new SimulatedClock(LIVE_MS + 1);
-  const readings = boilerReadings();
-  const plant = { load: 205, isFrozen: false, row: readings(0) };
-  const read = (tag) => {
-    if (tag === 'load')
-      plant.row = { ...readings(0, plant.load), ...(plant.isFrozen && { coal: plant.row.coal }) };
-    return plant.row[tag];
-  };
-  const [broker, plc] = await Promise.all([faultyBroker(), boilerPlc(read, every)]);
-  const written = {
-    gateway: 'g',
-    mqtt: { url: broker.url },
-    sources: { plc: plc.source },
-    assets: { boiler: boilerAsset(keys) },
-  };
-  const workspace = testWorkspace(written);
-  const load = () => loadConfig(`${workspace.folder}/trimtab.yaml`);
-  if (trained) {
-    await workspace.run('import', workspace.write('past.csv', boilerCsv(0, 800)));
-    await workspace.run('train');
-  }
-  const config = await load();
-  const gateway = await Gateway.start(config, clock, pino({ level: 'silent' }, { write() {} }));
-  onTestFinished(() => gateway.stop());
-  await until(() => gateway.status().broker.connected);
-  /** Lets frames pass, and gives what the topic shows for the last. */
-  async function shownAfter(minutes, name) {
-    const endMs = (Math.floor(clock.nowMs() / MINUTE) + minutes) * MINUTE;
-    await clock.advanceBy(endMs - clock.nowMs());
-    const time = new Date(endMs).toISOString();
-    return until(() => broker.json(topicOf(name)).findLast((payload) => payload.time === time));
-  }
-  async function reload(changes) {
-    workspace.configure({ ...written, ...changes });
-    await gateway.reload(await load());
-  }
-  return { shownAfter, broker, clock, config, gateway, plant, plc, read, reload, written };
-}
+import { boilerPlc, START_MS } from '../daemon/small-boiler.js';
+import { until } from './delivery-rig.js';
+import { LIVE_MS, liveBoiler, MINUTE, topicOf } from './live-boiler.js';
 
 describe('a gateway', () => {
   it('withdraws guidance while its source is dead, stores nothing then, and resumes', async () => {

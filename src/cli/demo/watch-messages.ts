@@ -2,19 +2,25 @@ import { connectAsync } from 'mqtt';
 import { conditionText } from '../../analytics/benchmark/conditions.js';
 import type { Guidance } from '../../analytics/benchmark/guidance.js';
 import type { Verdict } from '../../analytics/monitor/verdict.js';
+import type { AssetEvent } from '../../asset/messages.js';
+import type { Config } from '../../config/load-config.js';
 import { UserError } from '../../user-error.js';
 
-/** A line whose gist has not changed is printed again only after this much plant time. */
+/** Guidance whose gist has not changed is printed again only after this much plant time. */
 const REPEAT_AFTER_MS = 600_000;
 
 interface Line {
   /** What counts as a change. */
   readonly gist: string;
   readonly text: string;
+  readonly repeats?: boolean;
 }
 
 /** Prints what an operator's screen would receive from the broker. Returns what stops it. */
-export async function watchMessages(url: string, gateway: string): Promise<() => Promise<void>> {
+export async function watchMessages(
+  url: string,
+  { gateway, assets }: Config,
+): Promise<() => Promise<void>> {
   const client = await connectAsync(url, { protocolVersion: 4 }, false).catch((error: Error) => {
     throw new UserError(`--mqtt: the broker cannot be reached: ${error.message}`);
   });
@@ -23,16 +29,17 @@ export async function watchMessages(url: string, gateway: string): Promise<() =>
   client.on('message', (topic, bytes) => {
     if (bytes.length === 0) return;
     const payload = JSON.parse(bytes.toString());
-    const shortTopic = topic.split('/').slice(3).join('/');
-    const isGuidance = shortTopic.split('/')[1] === 'guidance';
-    const { gist, text } = isGuidance ? guidanceLine(payload) : verdictLine(payload);
+    const levels = topic.split('/').slice(3);
+    const lineOf = { guidance: guidanceLine, monitors: verdictLine }[levels[1]] ?? eventLine;
+    const { gist, text, repeats } = lineOf(payload);
     const [last, timeMs] = [printed.get(topic), Date.parse(payload.time)];
-    if (last?.gist === gist && !(isGuidance && timeMs - last.timeMs >= REPEAT_AFTER_MS)) return;
+    if (last?.gist === gist && !(repeats && timeMs - last.timeMs >= REPEAT_AFTER_MS)) return;
     printed.set(topic, { gist, timeMs });
-    console.log(`${payload.time.slice(0, 16).replace('T', ' ')}  ${shortTopic}  ${text}`);
+    console.log(`${payload.time.slice(0, 16).replace('T', ' ')}  ${levels.join('/')}  ${text}`);
   });
-  const assets = `trimtab/${gateway}/assets/+`;
-  await client.subscribeAsync([`${assets}/guidance`, `${assets}/monitors/+`]);
+  // The verdicts of a whole line of cells would bury its alerts.
+  const subtopics = ['guidance', 'events', ...(assets.length === 1 ? ['monitors/+'] : [])];
+  await client.subscribeAsync(subtopics.map((subtopic) => `trimtab/${gateway}/+/+/${subtopic}`));
   return () => client.endAsync(true);
 }
 
@@ -43,13 +50,13 @@ function guidanceLine(guidance: Guidance): Line {
     ([tag, { actual, target, low, high, unit = '' }]) =>
       `\n    ${tag}: now ${actual ?? 'unknown'}, best ${target} (${low} to ${high}) ${unit}`.trimEnd(),
   );
-  return { gist, text: `${gist}: ${guidance.text}${levers.join('')}` };
+  return { gist, text: `${gist}: ${guidance.text}${levers.join('')}`, repeats: true };
 }
 
-function verdictLine({ status, contributors }: Verdict): Line {
-  const isUnusual = status === 'anomalous' || status === 'novel';
-  const tags = contributors
-    .slice(0, 3)
-    .map(({ tag, share }) => `${tag} ${Math.round(100 * share)} %`);
-  return { gist: status, text: isUnusual ? `${status}: ${tags.join(', ')}` : status };
+function verdictLine({ status }: Verdict): Line {
+  return { gist: status, text: status };
+}
+
+function eventLine({ seq, kind, text }: AssetEvent): Line {
+  return { gist: String(seq), text: kind === 'raised' ? `ALERT: ${text}` : text };
 }
