@@ -64,7 +64,9 @@ function expectOldestDropped(rig, scans, reason) {
   expect(droppedRanges).toEqual([
     { topic: 'sources/plc/telemetry', epoch, from: 1, to: dropped, reason },
   ]);
-  expect(rig.broker.seqs(BACKFILL)).toEqual(range(dropped + 1, scans));
+  // The last group goes live if it was still waiting for its commit when the broker came back.
+  const seqs = [...rig.broker.seqs(BACKFILL), ...rig.broker.seqs(TELEMETRY)];
+  expect(seqs).toEqual(range(dropped + 1, scans));
   expect(delivered + dropped).toBe(produced);
 }
 
