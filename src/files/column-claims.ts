@@ -28,8 +28,14 @@ export function claimColumns(columns: readonly Named[], scope: ClaimScope): Clai
   );
   const froms = new Set(inputs.map(({ from }) => from));
   const find = columnFinder(columns, place);
-  const byFrom = inputs.flatMap(({ asset, slot, from }) => {
-    const column = find(from, froms);
+  const columnNames = new Set(columns.map(({ name }) => name));
+  const byFrom = inputs.flatMap(({ asset, slot, name, from }) => {
+    // In our own export, the column `load` is that tag's, and `peak`, made from it, has its own.
+    const isExported =
+      name !== from &&
+      columnNames.has(name) &&
+      layouts[asset].inputs.some((other) => other.name === from);
+    const column = find(isExported ? name : from, froms);
     return column ? [{ asset, slot, column }] : [];
   });
   const claimed = new Set(byFrom.map(({ asset, slot }) => `${asset} ${slot}`));

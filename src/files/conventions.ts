@@ -24,7 +24,6 @@ export async function surveyConventions(
   );
   const shown = { '.': 0, ',': 0, either: 0 };
   const { separator } = table.sheet;
-  // Between commas, a decimal comma needs quotes, which no export leaves for late in the file.
   let looksForMark = true;
   const firstDataLine = table.header.body[0]?.line ?? Number.POSITIVE_INFINITY;
   for await (const { rows, firstLine } of table.sheet.batches()) {
@@ -38,6 +37,7 @@ export async function surveyConventions(
       }
     }
     if (skipped >= rows.length) continue;
+    // Between commas the mark is a point, unless the first rows leave doubt.
     looksForMark &&= shown['.'] + shown[','] === 0 && (separator !== ',' || shown.either > 0);
     if (dates.isSettled && !looksForMark) break;
   }

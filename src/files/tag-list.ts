@@ -1,7 +1,8 @@
 import { UserError } from '../user-error.js';
 import { withoutTextMark } from './cell-value.js';
 import { fromKepware } from './kepware.js';
-import { firstRows, type NumberedRow, nameKey, openSheets, quoted, quotedList } from './sheet.js';
+import { openSheets } from './open-sheets.js';
+import { firstRows, type NumberedRow, nameKey, quoted, quotedList } from './sheet.js';
 
 export interface TagListRow {
   readonly line: number;

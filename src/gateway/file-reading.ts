@@ -2,9 +2,10 @@ import type { FrameLayout } from '../asset/frame.js';
 import { type Claim, claimColumns, groupByColumn } from '../files/column-claims.js';
 import { type Conventions, surveyConventions } from '../files/conventions.js';
 import type { Named } from '../files/header.js';
+import { openSheets } from '../files/open-sheets.js';
 import type { RecordSorter } from '../files/record-sorter.js';
 import { type Series, Words } from '../files/series.js';
-import { nameKey, openSheets, quoted, quotedList } from '../files/sheet.js';
+import { nameKey, quoted, quotedList } from '../files/sheet.js';
 import { missingAssetColumn, openTable, type Table } from '../files/table.js';
 import { type RowClock, TableReader } from '../files/table-reader.js';
 import type { DateOrder } from '../files/time-cell.js';
@@ -231,11 +232,12 @@ function refuseSecondSpelling(
   read: readonly Named[],
   unread: readonly string[],
 ): void {
-  const spellings = new Map(read.map(({ name }) => [nameKey(name), name]));
-  const second = unread.find((name) => spellings.has(nameKey(name)));
+  const keyOf = (name: string): string => nameKey(name).replace(/[.,;:]$/, '');
+  const spellings = new Map(read.map(({ name }) => [keyOf(name), name]));
+  const second = unread.find((name) => spellings.has(keyOf(name)));
   if (second === undefined) return;
   throw new UserError(
-    `${table.sheet.name}: rows name both ${quoted(spellings.get(nameKey(second)) ?? '')} and ` +
+    `${table.sheet.name}: rows name both ${quoted(spellings.get(keyOf(second)) ?? '')} and ` +
       `${quoted(second)}. Spell them alike, or if they are two tags, give each to an asset.`,
   );
 }

@@ -126,6 +126,13 @@ test('a column matches `from` exactly, then loosely, then the name of the tag', 
   expect(files[0].unmatched).toEqual(['x']);
 });
 
+test('an export is read back as it was where one tag is made from the column of another', async () => {
+  const layout = layoutOf(['load', { name: 'peak', from: 'load', aggregate: 'max' }]);
+  expect((await readRows([csv('load,peak', '08:00,1,2')], [layout])).rows).toEqual([
+    [at('08:00'), 1, 2],
+  ]);
+});
+
 test('a column that is only the name of a tag in several assets needs its owner named', async () => {
   const cells = ['c1', 'c2'].map((name) =>
     layoutOf([{ name: 'v', from: `${name}_V` }], MINUTE_MS, name),
