@@ -2,7 +2,8 @@
 import type { Table } from '../../analytics/table.js';
 import type { FrameLayout } from '../../asset/frame.js';
 import type { Named } from '../../files/header.js';
-import { cellText, openSheets } from '../../files/sheet.js';
+import { openSheets } from '../../files/open-sheets.js';
+import { cellText } from '../../files/sheet.js';
 import { openTable, type Table as SheetTable } from '../../files/table.js';
 import { type FileOptions, readFileFrames } from '../../gateway/file-frames.js';
 import type { FileSummary } from '../../gateway/file-summary.js';
