@@ -30,7 +30,7 @@ export default async function measure(): Promise<Figure[]> {
     ...frameFigures(rowsOf(8, PUBLISHED_ROWS), 200_000),
     ...frameFigures(rowsOf(20, 3 * TRAINING_ROWS)),
     ...frameFigures(rowsOf(100, 2 * TRAINING_ROWS)),
-    ...[8, 20, 100].map((tags) => warmUpFigure(rowsOf(tags, 2 * DAY_MINUTES))),
+    ...[8, 20, 100].map((tags) => warmUpFigure(rowsOf(tags, 7 * DAY_MINUTES))),
   ];
 }
 
@@ -98,7 +98,7 @@ function frameFigures(rows: readonly Float64Array[], atLeast?: number): Figure[]
 function warmUpFigure(rows: readonly Float64Array[]): Figure {
   const monitor = new Monitor(settingsFor(rows), undefined, CONTEXT);
   const stepsMs = rows.map((row, at) => cpuMsOf(() => monitor.step(at * MINUTE_MS, row)));
-  if (monitor.trainedMs === 0) throw new Error('The monitor did not warm up');
+  if (!monitor.save().model) throw new Error('The monitor did not warm up');
   return {
     name: `${rows[0].length} tags, the step that ends a warm-up`,
     value: Math.max(...stepsMs),

@@ -11,6 +11,13 @@ export function addOuterProduct(matrix: Float64Array, vector: Float64Array): voi
   }
 }
 
+export function unknownAxes(vector: Float64Array): number[] {
+  const unknown: number[] = [];
+  for (let axis = 0; axis < vector.length; axis++)
+    if (Number.isNaN(vector[axis])) unknown.push(axis);
+  return unknown;
+}
+
 /** Gauss-Jordan elimination in place. A positive definite matrix needs no pivoting. */
 function invert(matrix: Float64Array, size: number): void {
   for (let pivot = 0; pivot < size; pivot++) {
@@ -34,9 +41,11 @@ export class Precision {
   readonly size: number;
   readonly diagonal: Float64Array;
   readonly #matrix: Float64Array;
+  readonly #scratch: Float64Array[];
 
   private constructor(size: number, entry: (row: number, column: number) => number) {
     this.size = size;
+    this.#scratch = [new Float64Array(size), new Float64Array(size)];
     this.#matrix = fromLowerTriangle(size, entry);
     this.diagonal = new Float64Array(size).map((_, axis) => this.#matrix[axis * (size + 1)]);
   }
@@ -78,12 +87,8 @@ export class Precision {
   /** Replaces each NaN with what the other axes predict, which adds nothing to the length. */
   fillIn(vector: Float64Array): void {
     const { size } = this;
-    const unknown: number[] = [];
-    for (let axis = 0; axis < size; axis++) {
-      if (!Number.isNaN(vector[axis])) continue;
-      unknown.push(axis);
-      vector[axis] = 0;
-    }
+    const unknown = unknownAxes(vector);
+    for (const axis of unknown) vector[axis] = 0;
     const count = unknown.length;
     if (count === 0) return;
     const pulls = unknown.map((row) => {
@@ -92,6 +97,10 @@ export class Precision {
         total += this.#matrix[row * size + axis] * vector[axis];
       return total;
     });
+    if (count === 1) {
+      vector[unknown[0]] = -pulls[0] / this.diagonal[unknown[0]];
+      return;
+    }
     const block = fromLowerTriangle(count, (a, b) => this.#matrix[unknown[a] * size + unknown[b]]);
     invert(block, count);
     for (let a = 0; a < count; a++) {
@@ -100,41 +109,45 @@ export class Precision {
   }
 
   /**
-   * Takes away, one at a time, the axis whose removal shortens the vector most. A fault in one
-   * axis is so not smeared over those that it is correlated with. The `unknown` axes go first,
-   * and are not listed.
+   * Takes away, one at a time, the axis whose removal shortens the vector most, so that a fault in
+   * one axis is not smeared over those that it is correlated with. The `unknown` axes go first and
+   * are not listed. It stops when what is left is under `leastShare` of the first drop.
    */
   isolate(
     vector: Float64Array,
-    most: number,
-    unknown: readonly number[] = [],
+    { most, leastShare, unknown }: { most: number; leastShare: number; unknown: readonly number[] },
   ): { axis: number; drop: number }[] {
     const { size } = this;
-    const pull = new Float64Array(size);
-    this.measure(vector, pull);
-    const left = this.diagonal.slice();
-    const taken: { axis: number; drop: number; column: Float64Array }[] = [];
-    while (taken.length < Math.min(unknown.length + most, size)) {
+    const [pull, left] = this.#scratch;
+    let length = this.measure(vector, pull);
+    left.set(this.diagonal);
+    const columns: number[][] = [];
+    const taken: { axis: number; drop: number }[] = [];
+    while (columns.length < size && taken.length < most) {
       let axis = 0;
       for (let other = 1; other < size; other++) {
         if (pull[other] ** 2 / left[other] > pull[axis] ** 2 / left[axis]) axis = other;
       }
-      axis = unknown[taken.length] ?? axis;
-      // One more column of a pivoted Cholesky factor.
+      axis = unknown[columns.length] ?? axis;
       const root = Math.sqrt(left[axis]);
       const whitened = pull[axis] / root;
       if (!Number.isFinite(whitened)) break;
-      const column = this.#matrix.slice(axis * size, (axis + 1) * size);
+      length -= whitened ** 2;
+      if (columns.length >= unknown.length) taken.push({ axis, drop: whitened ** 2 });
+      if (taken.length > 0 && length < leastShare * taken[0].drop) break;
+      // One more column of a pivoted Cholesky factor.
+      const column: number[] = [];
       for (let other = 0; other < size; other++) {
-        for (const earlier of taken) column[other] -= earlier.column[other] * earlier.column[axis];
-        column[other] /= root;
+        let entry = this.#matrix[axis * size + other];
+        for (const earlier of columns) entry -= earlier[other] * earlier[axis];
+        column.push(entry / root);
         pull[other] -= column[other] * whitened;
         left[other] -= column[other] ** 2;
       }
       left[axis] = Infinity;
-      taken.push({ axis, drop: whitened ** 2, column });
+      columns.push(column);
     }
-    return taken.slice(unknown.length).map(({ axis, drop }) => ({ axis, drop }));
+    return taken;
   }
 }
 

@@ -22,9 +22,11 @@ describe('a precision matrix', () => {
 
   it('isolates faulty axes without blaming their neighbours', () => {
     const vector = [0, 9, 0, 0, -4, 0];
-    const found = chain(6)
-      .isolate(Float64Array.from(vector), 4)
-      .filter(({ drop }) => drop > 1e-9);
+    const found = chain(6).isolate(Float64Array.from(vector), {
+      most: 4,
+      leastShare: 0.01,
+      unknown: [],
+    });
     expect(found.map(({ axis }) => axis)).toEqual([1, 4]);
     expect(found[0].drop + found[1].drop).toBeCloseTo(lengthOf(chain(6), vector), 8);
   });

@@ -1,5 +1,5 @@
-import { LEAST_DEVIATION } from './calibration.js';
 import { culpritsOf, hiddenAxes } from './contributors.js';
+import { LEAST_DEVIATION } from './covariance.js';
 import type { Episode } from './episode.js';
 import type { NormalSpace } from './normal-space.js';
 import { Regime } from './regime.js';

@@ -1,5 +1,5 @@
 import type { Band } from './settings.js';
-import { type Contributor, withShares } from './verdict.js';
+import { type Contributor, sharesOf } from './verdict.js';
 
 /** Where a value stands: past the better end of its band, past another end, or neither. */
 export function bandSide(band: Band, value: number): 'good' | 'bad' | undefined {
@@ -16,5 +16,11 @@ export function bandContributors(outside: readonly { band: Band; value: number }
     const weight = Math.min(1e6, Math.abs(value - end) / width);
     return { tag, weight, actual: Number(value.toPrecision(6)), expected: end };
   });
-  return withShares(weighed).map(({ tag, share, ...values }) => ({ tag, share, ...values }));
+  const shares = sharesOf(weighed.sort((a, b) => b.weight - a.weight));
+  return weighed.map(({ tag, actual, expected }, at) => ({
+    tag,
+    share: shares[at],
+    actual,
+    expected,
+  }));
 }

@@ -1,6 +1,6 @@
-import { addScaled } from '../../numerics/least-squares.js';
-import { addOuterProduct, Precision } from '../../numerics/precision.js';
+import { Precision } from '../../numerics/precision.js';
 import { quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
+import { covarianceOf, type Scatter, type Slack, scatterOf } from './covariance.js';
 import type { HeldOutBlock } from './held-out.js';
 import type { Axis } from './scaling.js';
 import { byStatistic, Scorer, type Statistics, type Yardstick } from './scorer.js';
@@ -10,17 +10,6 @@ export interface Calibration extends Yardstick {
   readonly spreads: number[];
 }
 
-/**
- * Coarse residuals lie along the plant's usual movements. Their part in the covariance lets
- * weather and load go somewhat past what was seen, while the relations between tags stay tight.
- */
-const COARSE_SHARE = 0.4;
-/** A gas over few tags follows even their noise, and would find its tails unfamiliar. */
-const NOISE_SHARE = 0.25;
-/** In scales. It keeps constant, binary and computed tags from having no variance. */
-export const LEAST_DEVIATION = 0.05;
-const RIDGE = 1e-4;
-
 /** A limit is the median, plus `spreads` times the way on to the 90th percentile, plus `margin`. */
 const LIMIT_RULES: Record<keyof Statistics, { spreads: number; margin: number }> = {
   tag: { spreads: 2, margin: 1.5 },
@@ -28,18 +17,24 @@ const LIMIT_RULES: Record<keyof Statistics, { spreads: number; margin: number }>
   energy: { spreads: 5.5, margin: 0.3 },
   tagEnergy: { spreads: 4, margin: 1 },
 };
-/** It also clears by a tenth what training saw once in 10,000 frames, such as its largest ramps. */
-const RARE_QUANTILE = 0.9999;
-const RARE_CLEARANCE = 1.1;
-/** And it clears what normal noise would reach in this many times the length of training. */
+/** Where nothing moved in training the statistics are zero, and say nothing of their spread. */
+const LEAST_LIMIT = 3;
+/** A shift's limit also clears what normal noise would reach in this many lengths of training. */
 const CHANCE_SPANS = 10;
-/** Past this many plain limits, what training saw was a fault, and is not allowed for. */
+/** Every limit clears the largest value in training by this factor. */
+const CLEARANCE = 1.1;
+/** A tag with large transients, such as a lag behind load, gets its own room for larger ones. */
+const TRANSIENT_CLEARANCE = 1.4;
+/** What training saw past this many limits was a fault, unless this many blocks have the like. */
 const FAULT_LIMITS = 2;
+const RECURRING_BLOCKS = 4;
+/** A fault's rise and fall, on either side of it. */
+const FAULT_MARGIN_WINDOWS = 3;
 
-interface Scatter {
-  readonly instant: Float64Array;
-  readonly lasting: Float64Array;
-  count: number;
+/** The statistics of each frame of a block, and which axis gave `tag` and `tagEnergy`. */
+interface Trace extends Record<keyof Statistics, Float64Array> {
+  readonly tagAxis: Uint8Array;
+  readonly tagEnergyAxis: Uint8Array;
 }
 
 /** Each block is scored against the covariance of the others, as a later frame will be. */
@@ -48,141 +43,121 @@ export function calibrate(
   axes: readonly Axis[],
   windowFrames: number,
 ): Calibration {
-  const size = axes.length;
-  const judge = (scatters: Scatter[]): Record<keyof Statistics, Float64Array[]> => {
-    const scored = blocks.map(({ fine }, held) =>
-      statisticsOf(fine, yardstickOf(scatters.toSpliced(held, 1), axes, windowFrames)),
+  const wanders = axes.map(({ wander }) => wander ** 2);
+  let slack: Slack = { instant: wanders, lasting: wanders };
+  let scatters = blocks.map((block) => scatterOf(block, windowFrames));
+  const yardstickOf = (from: readonly Scatter[]): Yardstick => ({
+    instant: Precision.of(axes.length, covarianceOf(from, 'instant', slack, windowFrames)),
+    lasting: Precision.of(axes.length, covarianceOf(from, 'lasting', slack, windowFrames)),
+    windowFrames,
+    limits: byStatistic(() => Infinity),
+    usualEnergy: Math.sqrt(wanders.reduce((total, wander) => total + 1 - wander, 0)),
+  });
+  const trace = (faults?: Uint8Array[]): Trace[] =>
+    blocks.map(({ fine }, held) =>
+      traceOf(fine, yardstickOf(scatters.toSpliced(held, 1)), faults?.[held]),
     );
-    return byStatistic((name) => scored.map((block) => block[name]));
-  };
-  let scatters = blocks.map((block) => scatterOf(block, size, windowFrames));
-  let seen = judge(scatters);
-  const faultEnergy = FAULT_LIMITS * plainLimit('energy', sortedOver(seen.energy));
-  if (seen.energy.some((energies) => energies.some((energy) => energy > faultEnergy))) {
-    const { energy } = seen;
-    scatters = blocks.map((block, at) =>
-      scatterOf(block, size, windowFrames, (row) => energy[at][row] > faultEnergy),
-    );
-    seen = judge(scatters);
+
+  let traces = trace();
+  const faults = findFaults(traces, plainLimits(traces, axes.length), windowFrames);
+  if (faults) {
+    scatters = blocks.map((block, at) => scatterOf(block, windowFrames, faults[at]));
+    traces = trace(faults);
   }
-  const limitOf = (name: keyof Statistics): number => {
-    const sorted = sortedOver(seen[name]);
-    const plain = plainLimit(name, sorted);
-    const faultless = sorted.filter((value) => value <= FAULT_LIMITS * plain);
-    const rare = RARE_CLEARANCE * quantileOfSorted(faultless, RARE_QUANTILE);
-    const chance =
-      name === 'energy' || name === 'tagEnergy'
-        ? 0
-        : Math.sqrt(2 * Math.log(CHANCE_SPANS * sorted.length * size));
-    return Math.max(plain, rare, chance);
-  };
-  const lasting = covarianceOf(scatters, 'lasting', axes, windowFrames);
+  const plain = plainLimits(traces, axes.length);
+  const tight = yardstickOf(scatters);
+  const roomFor = (name: 'tag' | 'tagEnergy', { diagonal }: Precision): number[] =>
+    peaksByAxis(traces, name, axes.length).map((peak, axis) => {
+      const excess = ((TRANSIENT_CLEARANCE * peak) / plain[name]) ** 2 - 1;
+      return wanders[axis] + Math.max(0, excess) / diagonal[axis];
+    });
+  slack = { instant: roomFor('tagEnergy', tight.instant), lasting: roomFor('tag', tight.lasting) };
+  traces = trace(faults);
+
+  const lasting = covarianceOf(scatters, 'lasting', slack, windowFrames);
   return {
-    ...yardstickOf(scatters, axes, windowFrames),
-    limits: byStatistic(limitOf),
-    usualEnergy: quantileOfSorted(sortedOver(seen.energy), 0.5),
+    ...yardstickOf(scatters),
+    limits: byStatistic((name) =>
+      Math.max(plain[name], CLEARANCE * quantileOfSorted(sortedOver(traces, name), 1)),
+    ),
+    usualEnergy: quantileOfSorted(sortedOver(traces, 'energy'), 0.5),
     spreads: axes.map((_, axis) => Math.sqrt(lasting(axis, axis))),
   };
 }
 
-function plainLimit(name: keyof Statistics, sorted: Float64Array): number {
-  const { spreads, margin } = LIMIT_RULES[name];
-  const median = quantileOfSorted(sorted, 0.5);
-  // Where nothing moved in training the statistics are zero, and say nothing of their spread.
-  return Math.max(3, median + spreads * (quantileOfSorted(sorted, 0.9) - median) + margin);
+/** From the bulk of each statistic, which a fault in history does not move. */
+function plainLimits(traces: readonly Trace[], size: number): Statistics {
+  return byStatistic((name) => {
+    const sorted = sortedOver(traces, name);
+    const { spreads, margin } = LIMIT_RULES[name];
+    const median = quantileOfSorted(sorted, 0.5);
+    const limit = median + spreads * (quantileOfSorted(sorted, 0.9) - median) + margin;
+    const chance = Math.sqrt(2 * Math.log(CHANCE_SPANS * sorted.length * size));
+    return Math.max(limit, name === 'tag' || name === 'joint' ? chance : LEAST_LIMIT);
+  });
 }
 
-function sortedOver(blocks: readonly Float64Array[]): Float64Array {
-  const all = new Float64Array(blocks.reduce((count, block) => count + block.length, 0));
+/** For each block, 1 on the rows of a fault. Undefined if there is none. */
+function findFaults(
+  traces: readonly Trace[],
+  limits: Statistics,
+  windowFrames: number,
+): Uint8Array[] | undefined {
+  const margin = FAULT_MARGIN_WINDOWS * windowFrames;
+  const faults = traces.map(({ tag, energy }) => {
+    const isFault = new Uint8Array(tag.length);
+    for (let row = 0; row < tag.length; row++) {
+      const score = Math.max(tag[row] / limits.tag, energy[row] / limits.energy);
+      if (score > FAULT_LIMITS) isFault.fill(1, Math.max(0, row - margin), row + margin);
+    }
+    return isFault;
+  });
+  const faultyBlocks = faults.filter((isFault) => isFault.includes(1)).length;
+  return faultyBlocks > 0 && faultyBlocks < RECURRING_BLOCKS ? faults : undefined;
+}
+
+function peaksByAxis(traces: readonly Trace[], name: 'tag' | 'tagEnergy', size: number): number[] {
+  const peaks: number[] = new Array(size).fill(0);
+  for (const trace of traces) {
+    const axes = trace[`${name}Axis`];
+    trace[name].forEach((value, row) => {
+      if (value > peaks[axes[row]]) peaks[axes[row]] = value;
+    });
+  }
+  return peaks;
+}
+
+function sortedOver(traces: readonly Trace[], name: keyof Statistics): Float64Array {
+  const all = new Float64Array(traces.reduce((count, trace) => count + trace[name].length, 0));
   let at = 0;
-  for (const block of blocks) {
-    all.set(block, at);
-    at += block.length;
+  for (const trace of traces) {
+    all.set(trace[name], at);
+    at += trace[name].length;
   }
   return sortedValues(all);
 }
 
-function scatterOf(
-  { points, fine, coarse }: HeldOutBlock,
-  size: number,
-  windowFrames: number,
-  isFault?: (row: number) => boolean,
-): Scatter {
-  const scatter = {
-    instant: new Float64Array(size * size),
-    lasting: new Float64Array(size * size),
-    count: 0,
-  };
-  const residual = new Float64Array(size);
-  for (const residuals of [fine, coarse]) {
-    const weight = Math.sqrt(residuals === coarse ? COARSE_SHARE : 1 - COARSE_SHARE);
-    const shift = new Float64Array(size);
-    for (let row = 0; row * size < residuals.length; row++) {
-      if (isFault?.(row)) continue;
-      for (let axis = 0; axis < size; axis++) {
-        residual[axis] = weight * residuals[row * size + axis];
-        shift[axis] += (residual[axis] - shift[axis]) / windowFrames;
-      }
-      addOuterProduct(scatter.instant, residual);
-      addOuterProduct(scatter.lasting, shift);
-      if (residuals === fine) scatter.count++;
-    }
-  }
-  const noise = new Float64Array(size * size);
-  for (let row = 1; row < points.length; row++) {
-    if (isFault?.(row) || isFault?.(row - 1)) continue;
-    for (let axis = 0; axis < size; axis++)
-      residual[axis] = points[row][axis] - points[row - 1][axis];
-    addOuterProduct(noise, residual);
-  }
-  addScaled(scatter.instant, NOISE_SHARE / 2, noise);
-  addScaled(scatter.lasting, NOISE_SHARE / 2 / (2 * windowFrames - 1), noise);
-  return scatter;
-}
-
-function covarianceOf(
-  scatters: readonly Scatter[],
-  kind: 'instant' | 'lasting',
-  axes: readonly Axis[],
-  windowFrames: number,
-): (row: number, column: number) => number {
-  const count = scatters.reduce((total, scatter) => total + scatter.count, 0) || 1;
-  const floor = LEAST_DEVIATION ** 2 / (kind === 'lasting' ? windowFrames : 1);
-  return (row, column) => {
-    const at = row * axes.length + column;
-    const seen = scatters.reduce((total, scatter) => total + scatter[kind][at], 0) / count;
-    return row === column ? seen * (1 + RIDGE) + floor + axes[row].wander ** 2 : seen;
-  };
-}
-
-/** With no limits yet. */
-function yardstickOf(scatters: Scatter[], axes: readonly Axis[], windowFrames: number): Yardstick {
-  return {
-    instant: Precision.of(axes.length, covarianceOf(scatters, 'instant', axes, windowFrames)),
-    lasting: Precision.of(axes.length, covarianceOf(scatters, 'lasting', axes, windowFrames)),
-    windowFrames,
-    limits: byStatistic(() => Infinity),
-    usualEnergy: Math.sqrt(axes.reduce((total, { wander }) => total + 1 - wander ** 2, 0)),
-  };
-}
-
-function statisticsOf(
-  residuals: Float64Array,
-  yardstick: Yardstick,
-): Record<keyof Statistics, Float64Array> {
+/** The rows of a fault are left NaN. */
+function traceOf(residuals: Float64Array, yardstick: Yardstick, isFault?: Uint8Array): Trace {
   const { size } = yardstick.instant;
   const count = residuals.length / size;
-  const series = byStatistic(() => new Float64Array(count));
+  const trace = {
+    ...byStatistic(() => new Float64Array(count).fill(Number.NaN)),
+    tagAxis: new Uint8Array(count),
+    tagEnergyAxis: new Uint8Array(count),
+  };
   const scorer = new Scorer(yardstick);
   const residual = new Float64Array(size);
   for (let row = 0; row < count; row++) {
+    if (isFault?.[row]) continue;
     for (let axis = 0; axis < size; axis++) residual[axis] = residuals[row * size + axis];
     scorer.update(residual);
-    const { tag, joint, energy, tagEnergy } = scorer.statistics;
-    series.tag[row] = tag;
-    series.joint[row] = joint;
-    series.energy[row] = energy;
-    series.tagEnergy[row] = tagEnergy;
+    trace.tag[row] = scorer.statistics.tag;
+    trace.joint[row] = scorer.statistics.joint;
+    trace.energy[row] = scorer.statistics.energy;
+    trace.tagEnergy[row] = scorer.statistics.tagEnergy;
+    trace.tagAxis[row] = scorer.tagAxis;
+    trace.tagEnergyAxis[row] = scorer.tagEnergyAxis;
   }
-  return series;
+  return trace;
 }

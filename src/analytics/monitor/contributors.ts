@@ -1,6 +1,7 @@
+import { unknownAxes } from '../../numerics/precision.js';
 import type { NormalSpace } from './normal-space.js';
 import type { Scorer } from './scorer.js';
-import { type Contributor, shownValue, withShares } from './verdict.js';
+import { type Contributor, sharesOf, shownValue } from './verdict.js';
 
 const MOST_CONTRIBUTORS = 5;
 /** A tag is listed if it weighs at least this part of what the first does. */
@@ -13,11 +14,11 @@ export interface Culprit {
 
 /** The axes behind a score, heaviest first. A lasting shift is told before mere noise. */
 export function culpritsOf(scorer: Scorer, point: Float64Array): Culprit[] {
-  const unknown = Array.from(point.keys()).filter((axis) => Number.isNaN(point[axis]));
+  const unknown = unknownAxes(point);
   const isShift = scorer.shiftScore >= Math.min(1, scorer.energyScore);
   const all = isShift
     ? scorer.yardstick.lasting
-        .isolate(scorer.shift, MOST_CONTRIBUTORS, unknown)
+        .isolate(scorer.shift, { most: MOST_CONTRIBUTORS, leastShare: LEAST_WEIGHT, unknown })
         .map(({ axis, drop }) => ({ axis, weight: drop }))
     : Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
   return all
@@ -31,7 +32,7 @@ export function culpritsOf(scorer: Scorer, point: Float64Array): Culprit[] {
 
 /** The culprits to predict from the other tags, of which at least as many must remain. */
 export function hiddenAxes(culprits: readonly Culprit[], point: Float64Array): number[] {
-  const known = point.reduce((count, position) => count + (Number.isNaN(position) ? 0 : 1), 0);
+  const known = point.length - unknownAxes(point).length;
   return culprits.slice(0, Math.floor(known / 2)).map(({ axis }) => axis);
 }
 
@@ -45,13 +46,14 @@ export function contributorsOf(
   const culprits = culpritsOf(scorer, point);
   const hidden = hiddenAxes(culprits, point);
   const residual = space.residualWithout(point, hidden);
-  return withShares(culprits).map(({ axis, share }) => {
+  const shares = sharesOf(culprits);
+  return culprits.map(({ axis }, rank) => {
     const { tag, scale, spread, noise } = space.axes[axis];
     const position = space.expected[axis] + (hidden.includes(axis) ? residual[axis] : 0);
     const resolution = scale * (noise || spread);
     return {
       tag,
-      share,
+      share: shares[rank],
       actual: shownValue(actualOf(axis), resolution),
       expected: shownValue(space.unscaled(axis, position + offsetOf(axis)), resolution),
     };

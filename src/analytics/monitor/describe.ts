@@ -2,7 +2,7 @@ import type { Contrast, InputContrast } from './contrast.js';
 import type { MonitorState } from './monitor.js';
 import type { NormalModel } from './normal-model.js';
 import { NormalSpace } from './normal-space.js';
-import { DAY_MS } from './pace.js';
+import { MATURE_MS } from './pace.js';
 import type { Band, MonitorSettings } from './settings.js';
 import { shownValue } from './verdict.js';
 
@@ -28,9 +28,14 @@ function describeModel({ tags }: MonitorSettings, model: NormalModel): string[] 
     const shift = (limits.tag * scale) / Math.sqrt(yardstick.lasting.diagonal[axis]);
     return `${tag} ${Number(shift.toPrecision(2))}`;
   });
-  const isShort = frameCount * stepMs < DAY_MS;
+  const isShort = frameCount * stepMs < MATURE_MS;
   return [
     `Learned from ${frameCount} frames. Clusters: ${gas.top.size}; units: ${gas.units}; levels: ${gas.depth}`,
+    ...(isShort
+      ? [
+          'That is under three days of running: any load or setting that it lacks will be called anomalous',
+        ]
+      : []),
     ...listed('Smallest lasting shift that it notices', noticed),
     ...listed(
       'Not watched, for too few values in history',
@@ -41,7 +46,7 @@ function describeModel({ tags }: MonitorSettings, model: NormalModel): string[] 
       axes.flatMap(({ tag, noise }) => (noise === 0 ? tag : [])),
     ),
     ...listed(
-      `Wandering by themselves, so watched loosely${isShort ? ' until trained on a day or more' : ''}`,
+      'Wandering by themselves, so watched loosely',
       axes.flatMap(({ tag, wander }) => (wander > WANDERING ? tag : [])),
     ),
   ];

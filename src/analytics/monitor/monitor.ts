@@ -5,6 +5,7 @@ import { contributorsOf } from './contributors.js';
 import { Detector, type DetectorState } from './detector.js';
 import { type Improvement, ImprovementJudge, type ImprovementState } from './improvement.js';
 import type { NormalModel } from './normal-model.js';
+import { Probation, type ProbationState } from './probation.js';
 import { unexplainedResidual } from './remainder.js';
 import { Scorer, type ScorerState } from './scorer.js';
 import type { Band, MonitorSettings } from './settings.js';
@@ -16,6 +17,7 @@ export interface MonitorState {
   readonly model?: NormalModel;
   readonly contrasts?: readonly { readonly band: Band; readonly contrast: Contrast }[];
   readonly warmUp?: WarmUpState;
+  readonly probation?: ProbationState;
   readonly detector?: DetectorState;
   readonly improvement?: ImprovementState;
   readonly remainder?: ScorerState;
@@ -31,9 +33,10 @@ export class Monitor {
   readonly #bands: { band: Band; slot: number }[];
   readonly #judge: ImprovementJudge;
   /** Of the tags while warming up, and then of the model's axes. */
-  #slots: number[];
+  #slots: number[] = [];
   #warmUp: WarmUp | undefined;
   #detector: Detector | undefined;
+  #probation: Probation | undefined;
   /** Scores what an improvement leaves unexplained, for as long as there is one. */
   #remainder: Scorer | undefined;
 
@@ -42,19 +45,13 @@ export class Monitor {
     this.#context = context;
     this.#bands = settings.bands.map((band) => ({ band, slot: context.slotOf(band.tag) }));
     this.#judge = new ImprovementJudge(settings, context, state?.improvement);
-    this.#slots = settings.tags.map((tag) => context.slotOf(tag));
     if (!state?.model) {
-      this.#warmUp = new WarmUp(settings.tags, context.sampleMs, state?.warmUp);
+      this.#startWarmUp(state?.warmUp);
       return;
     }
+    this.#probation = state.probation && new Probation(state.probation);
     const { yardstick } = this.#start(state.model, state.detector).space;
     this.#remainder = state.remainder && new Scorer(yardstick, state.remainder);
-  }
-
-  /** How much running its model was trained on: 0 while it is warming up. */
-  get trainedMs(): number {
-    const space = this.#detector?.space;
-    return space ? space.trainedFrames * space.stepMs : 0;
   }
 
   step(timeMs: number, values: Float64Array, notes: FrameNotes = NO_NOTES): Verdict {
@@ -112,10 +109,18 @@ export class Monitor {
     return {
       model: this.#detector?.space.save(),
       warmUp: this.#warmUp?.save(),
+      probation: this.#probation?.save(),
       detector: this.#detector?.save(),
       improvement: this.#judge.save(),
       remainder: this.#remainder?.save(),
     };
+  }
+
+  #startWarmUp(state?: WarmUpState): void {
+    const { tags } = this.#settings;
+    this.#detector = this.#remainder = undefined;
+    this.#slots = tags.map((tag) => this.#context.slotOf(tag));
+    this.#warmUp = new WarmUp(tags, this.#context.sampleMs, state);
   }
 
   #start(model: NormalModel, state?: DetectorState): Detector {
@@ -128,7 +133,10 @@ export class Monitor {
   #learn(timeMs: number, values: Float64Array, detector?: Detector): void {
     detector?.learn();
     const model = this.#warmUp?.add(timeMs, values, this.#slots);
-    if (model) this.#start(model);
+    if (model) this.#probation = Probation.ifShort(this.#start(model));
+    const outcome = detector && this.#probation?.step(detector);
+    if (outcome) this.#probation = undefined;
+    if (outcome === 'failed') this.#startWarmUp({ isPatient: true });
   }
 
   /** The scorer of whatever is unfamiliar and no improvement, if anything is. */
@@ -167,9 +175,8 @@ export class Monitor {
     const { space, nearest, drift } = detector;
     const actualOf = (axis: number): number => values[this.#slots[axis]];
     const offsetOf = (axis: number): number => drift[axis] + nearest.offset[axis];
-    const point = nearest.point.map((position, axis) =>
-      excused.includes(axis) ? Number.NaN : position,
-    );
+    const point = excused.length > 0 ? nearest.point.slice() : nearest.point;
+    for (const axis of excused) point[axis] = Number.NaN;
     return contributorsOf(space, point, scorer, actualOf, offsetOf);
   }
 

@@ -31,16 +31,24 @@ export interface NormalModel {
   readonly usualEnergy: number;
 }
 
+export interface FitOptions {
+  readonly stepMs: number;
+  /** The rows are one frame in this many. */
+  readonly stride?: number;
+  readonly seed: number;
+  readonly onProgress?: OnProgress;
+}
+
 export function fitNormalModel(
   tags: readonly string[],
   { kept, columns, frameCount }: TrainingRows,
-  { stepMs, seed, onProgress }: { stepMs: number; seed: number; onProgress?: OnProgress },
+  { stepMs, stride = 1, seed, onProgress }: FitOptions,
 ): NormalModel {
   const random = seededRandom(seed);
   const options = gasOptions(frameCount);
   const plainAxes = columns.map(fitAxis);
   const plainPoints = pointsOf(columns, plainAxes);
-  const wanders = estimateWander(plainPoints, { stepMs, frameCount }, () =>
+  const wanders = estimateWander(plainPoints, { stepMs: stepMs * stride, frameCount }, () =>
     holdOut(plainPoints, options, random),
   );
   onProgress?.(0.3);
@@ -49,7 +57,8 @@ export function fitNormalModel(
   const whole = fitGas(points, options, random);
   const blocks = holdOut(points, options, random, whole);
   onProgress?.(0.7);
-  const calibration = calibrate(blocks, axes, windowFrames(stepMs));
+  // Frames that are not consecutive cannot show how far noise averages out, so none is assumed to.
+  const calibration = calibrate(blocks, axes, stride > 1 ? 1 : windowFrames(stepMs));
   onProgress?.(1);
   return {
     axes: axes.map((axis, at) => ({
@@ -58,7 +67,7 @@ export function fitNormalModel(
       spread: calibration.spreads[at],
     })),
     stepMs,
-    frameCount,
+    frameCount: frameCount * stride,
     gas: whole.gas.save(),
     bandwidth: whole.bandwidth,
     instant: calibration.instant.pack(),

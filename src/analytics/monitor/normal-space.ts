@@ -19,6 +19,7 @@ export class NormalSpace {
   readonly expected: Float64Array;
   readonly #model: Omit<NormalModel, 'gas'>;
   readonly #blend: GasBlend;
+  readonly #residual: Float64Array;
 
   constructor({ gas, ...model }: NormalModel) {
     const size = model.axes.length;
@@ -28,6 +29,7 @@ export class NormalSpace {
     this.gas = new GasHierarchy(size, options, gas);
     this.#blend = new GasBlend(this.gas);
     this.expected = new Float64Array(size);
+    this.#residual = new Float64Array(size);
     this.yardstick = {
       instant: Precision.unpack(size, model.instant),
       lasting: Precision.unpack(size, model.lasting),
@@ -66,9 +68,10 @@ export class NormalSpace {
     if (Number.isNaN(total)) this.yardstick.lasting.fillIn(residual);
   }
 
-  /** The same, with some axes taken to have no value. */
+  /** The same, with some axes taken to have no value. The next call overwrites the result. */
   residualWithout(point: Float64Array, hidden: readonly number[]): Float64Array {
-    const residual = point.slice();
+    const residual = this.#residual;
+    residual.set(point);
     for (const axis of hidden) residual[axis] = Number.NaN;
     this.residualOf(residual, residual);
     return residual;

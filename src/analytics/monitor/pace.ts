@@ -3,6 +3,8 @@ import { clamp } from '../../numerics/summary-statistics.js';
 
 const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
+/** Less running than this seldom shows each crew, each load and the weather's swing. */
+export const MATURE_MS = 3 * DAY_MS;
 
 /** Eight frames, or fewer where that would hide a change for hours. A daily result stands alone. */
 export function windowFrames(stepMs: number): number {

@@ -53,6 +53,9 @@ export class Scorer {
   /** For each axis, the moving mean square of its whitened residual. */
   readonly tagEnergies: Float64Array;
   readonly statistics: Statistics = byStatistic(() => 0);
+  /** The axes that gave `tag` and `tagEnergy`. */
+  tagAxis = 0;
+  tagEnergyAxis = 0;
   /** Each is 1 at its limit. */
   shiftScore = 0;
   energyScore = 0;
@@ -85,15 +88,19 @@ export class Scorer {
     for (let axis = 0; axis < size; axis++) {
       const energy = (pull[axis] * pull[axis]) / instant.diagonal[axis];
       tagEnergies[axis] += rate * (energy - tagEnergies[axis]);
-      noisiest = Math.max(noisiest, tagEnergies[axis]);
+      if (tagEnergies[axis] > tagEnergies[noisiest]) noisiest = axis;
       shift[axis] += rate * (residual[axis] - shift[axis]);
     }
     statistics.energy = Math.sqrt(this.#squaredEnergy);
-    statistics.tagEnergy = Math.sqrt(noisiest);
+    this.tagEnergyAxis = noisiest;
+    statistics.tagEnergy = Math.sqrt(tagEnergies[noisiest]);
     statistics.joint = Math.sqrt(lasting.measure(shift, pull));
     let largest = 0;
     for (let axis = 0; axis < size; axis++) {
-      largest = Math.max(largest, (pull[axis] * pull[axis]) / lasting.diagonal[axis]);
+      const squared = (pull[axis] * pull[axis]) / lasting.diagonal[axis];
+      if (squared <= largest) continue;
+      largest = squared;
+      this.tagAxis = axis;
     }
     statistics.tag = Math.sqrt(largest);
     this.shiftScore = Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint);

@@ -29,15 +29,13 @@ export function shownScore(score: number): number {
 /** Rounds to a tenth of `resolution`'s leading digit. */
 export function shownValue(value: number, resolution: number): number {
   const decimals = 1 - Math.floor(Math.log10(resolution));
-  return Number(value.toFixed(Math.max(0, Math.min(100, decimals)))) + 0;
+  const factor = 10 ** Math.max(0, decimals);
+  const rounded = Math.round(value * factor) / factor + 0;
+  return Number.isFinite(rounded) ? rounded : value;
 }
 
-/** Largest first, and rounded down so that they never add up to more than 1. */
-export function withShares<Item extends { weight: number }>(
-  items: readonly Item[],
-): (Omit<Item, 'weight'> & { share: number })[] {
+/** Rounded down, so that they never add up to more than 1. */
+export function sharesOf(items: readonly { readonly weight: number }[]): number[] {
   const total = items.reduce((sum, { weight }) => sum + weight, 0);
-  return items
-    .toSorted((a, b) => b.weight - a.weight)
-    .map(({ weight, ...item }) => ({ ...item, share: Math.floor(100 * (weight / total)) / 100 }));
+  return items.map(({ weight }) => Math.floor(100 * (weight / total)) / 100);
 }

@@ -1,97 +1,143 @@
 import { packFloats, unpackFloats } from '../../numerics/packed-floats.js';
-import { clamp, quantile } from '../../numerics/summary-statistics.js';
+import { quantile, quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
 import { fitNormalModel, type NormalModel } from './normal-model.js';
-import { DAY_MS, leastFrames } from './pace.js';
+import { leastFrames, MATURE_MS } from './pace.js';
+import { stepDeviation } from './scaling.js';
 import { chooseTrainingRows } from './training-rows.js';
 
 /** Bounds the memory, the checkpoint and the one step that fits the model. */
 const MOST_VALUES = 8000;
-const MOST_FRAMES = 1440;
+const MOST_FRAMES = 1000;
 /** Monitors that started together end up to this many frames apart, so that no scan fits all. */
 const STAGGER_FRAMES = 100;
+/** The two halves of a warm-up agree if their extremes are within noise and this part of a range. */
+const AGREEMENT = 0.2;
 const SEED = 1;
 
 export interface WarmUpState {
-  /** For each frame, its values and then the time since the frame before. */
-  readonly rows: string;
+  /** For each kept frame, its values and then the time since the frame before. */
+  readonly rows?: string;
   readonly lastMs?: number;
+  /** One frame in this many is kept. */
+  readonly stride?: number;
+  readonly skipped?: number;
+  /** Whether to go on for the whole time, however alike the frames are. */
+  readonly isPatient: boolean;
 }
 
-/** Collects a day of frames, or as many as fit, and trains on them. */
+/**
+ * Collects three days of running and trains on them, keeping ever fewer frames as its room fills.
+ * It ends sooner if the plant has only been repeating itself.
+ */
 export class WarmUp {
   readonly #tags: readonly string[];
   readonly #sampleMs: number;
+  readonly #isPatient: boolean;
   readonly #width: number;
-  readonly #mostFrames: number;
   readonly #rows: Float32Array;
   #count: number;
+  #stride: number;
+  #skipped: number;
   #lastMs: number | undefined;
 
   constructor(tags: readonly string[], sampleMs: number, state?: WarmUpState) {
     const saved = unpackFloats(state?.rows ?? '');
+    const fitting = Math.min(MOST_FRAMES, Math.floor(MOST_VALUES / tags.length));
+    const frames = Math.max(fitting, leastFrames(0, tags.length)) + STAGGER_FRAMES;
     this.#tags = tags;
     this.#sampleMs = sampleMs;
+    this.#isPatient = state?.isPatient ?? false;
     this.#width = tags.length + 1;
-    const fitting = Math.min(MOST_FRAMES, Math.floor(MOST_VALUES / tags.length));
-    this.#mostFrames = Math.max(fitting, leastFrames(0, tags.length));
-    this.#rows = new Float32Array((this.#mostFrames + STAGGER_FRAMES) * this.#width);
+    this.#rows = new Float32Array(frames * this.#width);
     this.#rows.set(saved);
     this.#count = saved.length / this.#width;
+    this.#stride = state?.stride ?? 1;
+    this.#skipped = state?.skipped ?? 0;
     this.#lastMs = state?.lastMs;
   }
 
   /** Returns the model once there is one. */
   add(timeMs: number, values: Float64Array, slots: readonly number[]): NormalModel | undefined {
     if (!slots.some((slot) => Number.isFinite(values[slot]))) return undefined;
+    const sinceMs = timeMs - (this.#lastMs ?? Number.NaN);
+    this.#lastMs = timeMs;
+    this.#skipped = (this.#skipped + 1) % this.#stride;
+    if (this.#skipped > 0) return undefined;
     const at = this.#count++ * this.#width;
     for (let tag = 0; tag < slots.length; tag++) this.#rows[at + tag] = values[slots[tag]];
-    this.#rows[at + slots.length] = timeMs - (this.#lastMs ?? Number.NaN);
-    this.#lastMs = timeMs;
-    const isFull = this.#count * this.#width === this.#rows.length;
-    if (!isFull && !this.#isDue()) return undefined;
-    const model = this.#fit();
-    if (!model && isFull) {
-      const dropped = Math.ceil(this.#count / 4);
-      this.#rows.copyWithin(0, dropped * this.#width);
-      this.#count -= dropped;
-    }
+    this.#rows[at + slots.length] = sinceMs;
+
+    const stagger = this.#stagger();
+    const keptMs = this.#stride * this.#stepMs(9);
+    const wanted = Math.max(leastFrames(keptMs, slots.length), MATURE_MS / keptMs);
+    const isFull = this.#count >= this.#rows.length / this.#width - stagger * STAGGER_FRAMES;
+    const isDue = this.#count >= wanted + stagger * Math.min(STAGGER_FRAMES, wanted / 10);
+    if (!isDue && !isFull) return undefined;
+    const isMature = this.#count >= wanted;
+    const model = this.#fit(isMature);
+    if (!model && isFull) this.#makeRoom(isMature);
     return model;
   }
 
   save(): WarmUpState {
-    const rows = packFloats(this.#rows.subarray(0, this.#count * this.#width));
-    return { rows, lastMs: this.#lastMs };
+    return {
+      rows: packFloats(this.#rows.subarray(0, this.#count * this.#width)),
+      lastMs: this.#lastMs,
+      stride: this.#stride,
+      skipped: this.#skipped,
+      isPatient: this.#isPatient,
+    };
   }
 
-  #isDue(): boolean {
-    const stepMs = this.#stepMs(9);
-    const least = leastFrames(stepMs, this.#tags.length);
-    const wanted = Math.round(clamp(DAY_MS / stepMs, least, this.#mostFrames));
-    if (this.#count < wanted) return false;
-    // The first frame's low bits stand in for a name, which pure code is not given.
-    const bits = new Uint32Array(this.#rows.buffer, 0, this.#width - 1);
-    const hash = bits.reduce((sofar, word) => Math.imul(sofar ^ word, 0x9e3779b1) >>> 7, 0);
-    return this.#count >= wanted + (hash % Math.min(STAGGER_FRAMES, Math.floor(wanted / 4)));
+  /** From 0 to 1. The first frame's bits stand in for a name, which pure code is not given. */
+  #stagger(): number {
+    let hash = 0;
+    for (let tag = 0; tag < this.#tags.length; tag++) {
+      hash = (hash + ((Math.abs(this.#rows[tag]) * 12_345.678) % 1 || 0)) % 1;
+    }
+    return hash;
   }
 
   /** The median over the latest frames. */
   #stepMs(frames: number): number {
-    const first = Math.max(0, this.#count - frames);
     const gaps: number[] = [];
-    for (let row = first; row < this.#count; row++)
+    for (let row = Math.max(0, this.#count - frames); row < this.#count; row++) {
       gaps.push(this.#rows[(row + 1) * this.#width - 1]);
+    }
     return Math.max(this.#sampleMs, quantile(gaps, 0.5) || 0);
   }
 
-  #fit(): NormalModel | undefined {
+  #fit(isMature: boolean): NormalModel | undefined {
+    if (this.#isPatient && !isMature) return undefined;
     const usable = Array.from({ length: this.#count }, (_, row) => row);
     const columns = this.#tags.map((_, tag) =>
-      Float64Array.from(usable, (row) => this.#rows[row * this.#width + tag]),
+      new Float64Array(usable.length).map((_, row) => this.#rows[row * this.#width + tag]),
     );
     const stepMs = this.#stepMs(this.#count);
-    const rows = chooseTrainingRows(columns, usable, stepMs);
-    return 'waitingFor' in rows
-      ? undefined
-      : fitNormalModel(this.#tags, rows, { stepMs, seed: SEED });
+    const rows = chooseTrainingRows(columns, usable, stepMs * this.#stride);
+    if ('waitingFor' in rows || !(isMature || rows.columns.every(halvesAgree))) return undefined;
+    return fitNormalModel(this.#tags, rows, { stepMs, stride: this.#stride, seed: SEED });
   }
+
+  /** Keeps every other frame; or, if they already span enough but have gaps, the later half. */
+  #makeRoom(isMature: boolean): void {
+    const kept = Math.floor(this.#count / 2);
+    for (let row = 0; row < kept; row++) {
+      const from = (isMature ? this.#count - kept + row : 2 * row) * this.#width;
+      this.#rows.copyWithin(row * this.#width, from, from + this.#width);
+    }
+    this.#count = kept;
+    if (!isMature) this.#stride *= 2;
+  }
+}
+
+function halvesAgree(column: Float64Array): boolean {
+  const middle = Math.floor(column.length / 2);
+  const [early, late] = [column.subarray(0, middle), column.subarray(middle)].map((half) => {
+    const sorted = sortedValues(half);
+    return { low: quantileOfSorted(sorted, 0.05), high: quantileOfSorted(sorted, 0.95) };
+  });
+  const range = Math.min(early.high - early.low, late.high - late.low);
+  const apart = Math.max(Math.abs(early.low - late.low), Math.abs(early.high - late.high));
+  return apart <= stepDeviation(column) + AGREEMENT * range;
 }

@@ -32,14 +32,17 @@ describe('saving and restoring', () => {
 
   it.each([
     ['trained', state, 700],
-    ['warming up', undefined, 2200],
+    ['warming up', undefined, 5500],
   ])('at every frame changes no result of a monitor that is %s', (_, from, count) => {
     const next = plant(2);
     const [steady, restarted] = [0, 1].map(() => new Run(settings, from, context));
     const seen = new Set();
     for (let at = 0; at < count; at++) {
       const spell = Math.floor((at - count + 700) / 100);
-      const frame = plus(next(), SPELLS[spell] ?? {});
+      const frame = plus(
+        next(from ? undefined : 200 + 80 * Math.sin(Math.floor(at / 500))),
+        SPELLS[spell] ?? {},
+      );
       const verdict = steady.step(frame);
       restarted.restart();
       expect(restarted.step(frame)).toEqual(verdict);
@@ -93,22 +96,38 @@ describe('training and warming up', () => {
     expect(train(settings, history, { seed: 2 })).not.toEqual(state);
   });
 
-  it('warms up within a day, and then works as if trained', () => {
+  it('warms up for three days where the plant keeps changing, and is then quiet', () => {
     const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2)];
-    expect(
-      shareOf(
-        run.over(1300, () => next()),
-        'learning',
-      ),
-    ).toBe(1);
-    expect(run.monitor.trainedMs).toBe(0);
-    expect(shareOf(run.over(3 * DAY, () => next()).slice(140), 'normal')).toBeGreaterThan(0.998);
-    expect(run.over(30, () => plus(next(), { coal: 4 })).at(-1).contributors[0].tag).toBe('coal');
+    const daily = (at) => next(200 + 80 * Math.sin(Math.floor(at / 500)));
+    const verdicts = run.over(10 * DAY, daily);
+    expect(shareOf(verdicts.slice(0, 3 * DAY), 'learning')).toBe(1);
+    expect(shareOf(verdicts.slice(4 * DAY), 'normal')).toBeGreaterThan(0.998);
+    expect(run.over(30, () => plus(daily(10 * DAY), { coal: 5 })).at(-1).contributors[0].tag).toBe(
+      'coal',
+    );
   });
 
-  it('warms up without a tag that never has a value', () => {
-    const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2)];
-    expect(run.over(1500, () => ({ ...next(), o2: Number.NaN })).at(-1).status).toBe('normal');
+  it('warms up sooner where it only repeats itself, even with a tag that never has a value', () => {
+    const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2, [200])];
+    expect(run.over(1101, () => ({ ...next(), o2: Number.NaN })).at(-1).status).toBe('normal');
+    expect(run.over(30, () => plus(next(), { coal: 1 })).at(-1).contributors[0].tag).toBe('coal');
+  });
+
+  it('warms up again if minutes of running prove too few, but not because a sensor failed', () => {
+    const [run, next] = [
+      new Run({ tags: TAGS }, undefined, { stepMs: 1000, sampleMs: 1000 }),
+      plant(2, [200]),
+    ];
+    expect(run.over(1101, () => next()).at(-1).status).toBe('normal');
+    expect(
+      shareOf(
+        run.over(5000, () => plus(next(), { coal: 9 })),
+        'anomalous',
+      ),
+    ).toBe(1);
+    run.restart();
+    const moved = run.over(5000, () => next(280));
+    expect([moved[500].status, shareOf(moved.slice(1200), 'learning')]).toEqual(['anomalous', 1]);
   });
 });
 
