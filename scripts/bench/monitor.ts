@@ -98,7 +98,7 @@ function frameFigures(rows: readonly Float64Array[], atLeast?: number): Figure[]
 function warmUpFigure(rows: readonly Float64Array[]): Figure {
   const monitor = new Monitor(settingsFor(rows), undefined, CONTEXT);
   const stepsMs = rows.map((row, at) => cpuMsOf(() => monitor.step(at * MINUTE_MS, row)));
-  if (!monitor.save().model) throw new Error('The monitor did not warm up');
+  if (monitor.trainedMs === 0) throw new Error('The monitor did not warm up');
   return {
     name: `${rows[0].length} tags, the step that ends a warm-up`,
     value: Math.max(...stepsMs),

@@ -36,12 +36,20 @@ export function hiddenAxes(culprits: readonly Culprit[], point: Float64Array): n
   return culprits.slice(0, Math.floor(known / 2)).map(({ axis }) => axis);
 }
 
+/** One frame, by axis. */
+export interface JudgedFrame {
+  /** In scales, less `offsets`. */
+  readonly point: Float64Array;
+  /** In the tags' own units. */
+  readonly actuals: readonly number[];
+  /** Drift and any accepted offset, in scales. */
+  readonly offsets: readonly number[];
+}
+
 export function contributorsOf(
   space: NormalSpace,
-  point: Float64Array,
   scorer: Scorer,
-  actualOf: (axis: number) => number,
-  offsetOf: (axis: number) => number,
+  { point, actuals, offsets }: JudgedFrame,
 ): Contributor[] {
   const culprits = culpritsOf(scorer, point);
   const hidden = hiddenAxes(culprits, point);
@@ -54,8 +62,8 @@ export function contributorsOf(
     return {
       tag,
       share: shares[rank],
-      actual: shownValue(actualOf(axis), resolution),
-      expected: shownValue(space.unscaled(axis, position + offsetOf(axis)), resolution),
+      actual: shownValue(actuals[axis], resolution),
+      expected: shownValue(space.unscaled(axis, position + offsets[axis]), resolution),
     };
   });
 }

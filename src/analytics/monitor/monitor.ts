@@ -54,6 +54,12 @@ export class Monitor {
     this.#remainder = state.remainder && new Scorer(yardstick, state.remainder);
   }
 
+  /** How much running its model was trained on: 0 while it is warming up. */
+  get trainedMs(): number {
+    const space = this.#detector?.space;
+    return space ? space.trainedFrames * space.stepMs : 0;
+  }
+
   step(timeMs: number, values: Float64Array, notes: FrameNotes = NO_NOTES): Verdict {
     const score = this.#detector?.step(timeMs, values, this.#slots);
     const detector = score === undefined ? undefined : this.#detector;
@@ -173,11 +179,11 @@ export class Monitor {
     excused: readonly number[],
   ): Contributor[] {
     const { space, nearest, drift } = detector;
-    const actualOf = (axis: number): number => values[this.#slots[axis]];
-    const offsetOf = (axis: number): number => drift[axis] + nearest.offset[axis];
     const point = excused.length > 0 ? nearest.point.slice() : nearest.point;
     for (const axis of excused) point[axis] = Number.NaN;
-    return contributorsOf(space, point, scorer, actualOf, offsetOf);
+    const actuals = this.#slots.map((slot) => values[slot]);
+    const offsets = nearest.offset.map((offset, axis) => offset + drift[axis]);
+    return contributorsOf(space, scorer, { point, actuals, offsets });
   }
 
   #watches(tag: string): boolean {
