@@ -1,10 +1,12 @@
 import type { BenchmarkSettings } from '../analytics/benchmark/settings.js';
+import type { TrialSettings } from '../analytics/ledger/trial.js';
 import type { MonitorSettings } from '../analytics/monitor/settings.js';
 import type { SteadySettings } from '../analytics/steady/settings.js';
 import type { SlotOf } from '../analytics/table.js';
 import type { EpisodeTiming } from './alerts/episode.js';
 import { type Expression, tagsIn } from './formula/expression.js';
 import type { FrameLayout, InputTag } from './frame.js';
+import type { ShiftSettings } from './shift-calendar.js';
 
 /** Stands beside the monitors' names in an alert, for the comparison with a group's others. */
 export const PEERS_WATCHER = 'peers';
@@ -52,6 +54,8 @@ export interface AssetDefinition extends FrameLayout {
   readonly running?: Expression;
   readonly steady: SteadySettings | false;
   readonly benchmark?: BenchmarkSettings;
+  readonly shifts: ShiftSettings;
+  readonly trial?: TrialSettings;
   readonly limits: readonly LimitDefinition[];
   readonly monitors: readonly { readonly name: string; readonly settings: MonitorSettings }[];
   readonly operations: readonly OperationDefinition[];

@@ -14,6 +14,8 @@ export interface Display {
   readonly subtopic: string;
   /** The payload, less `time` and `validUntil`. */
   readonly shown: object;
+  /** Set for a slow topic between its refreshes. It is kept alive, but not worth printing. */
+  readonly isRepeat?: boolean;
 }
 
 export interface AssetEvent {

@@ -1,12 +1,7 @@
 import { benchmarkFitKey, benchmarkTags } from '../analytics/benchmark/settings.js';
 import { monitorFitKey } from '../analytics/monitor/settings.js';
 import { steadyFitKey } from '../analytics/steady/settings.js';
-import {
-  type AssetDefinition,
-  type InputDefinition,
-  measuredTags,
-  tagsBehind,
-} from './definition.js';
+import { type AssetDefinition, type InputDefinition, tagsBehind } from './definition.js';
 import { tagsIn } from './formula/expression.js';
 import { durationText } from './time-text.js';
 
@@ -65,28 +60,64 @@ export function neededInputs(asset: AssetDefinition): InputDefinition[] {
 
 /** For each model that the asset can have, a text that changes when the model stops fitting. */
 export function fitKeys(asset: AssetDefinition): Map<string, string> {
-  const frozen = { part: FROZEN_PART, settingsKey: '', tags: measuredTags(asset) };
+  // Frozen sensors are known by name, so that model outlasts a change of tags.
+  const frozen = { part: FROZEN_PART, settingsKey: '{}', tags: [] };
   return new Map([frozen, ...analyticParts(asset)].map((each) => [each.part, fitKey(asset, each)]));
+}
+
+type FitEntries = [aspect: string, value: unknown][];
+
+const SOURCE_ASPECT = 'the `from` of ';
+const entriesOf = (key: string): Map<string, unknown> => new Map(JSON.parse(key) as FitEntries);
+
+function changedAspects(trainedKey: string, configuredKey: string): string[] {
+  const [trained, configured] = [trainedKey, configuredKey].map(entriesOf);
+  const differs = (aspect: string): boolean =>
+    JSON.stringify(trained.get(aspect)) !== JSON.stringify(configured.get(aspect));
+  // A tag that only one of them has came or went with some setting, which is named.
+  return [...trained.keys()].filter((aspect) => configured.has(aspect) && differs(aspect));
 }
 
 /** What differs between two fit keys, in words. */
 export function misfitText(trainedKey: string, configuredKey: string): string {
-  const [trained, configured] = [trainedKey, configuredKey].map(
-    (key) => new Map<string, unknown>(JSON.parse(key)),
+  return `it was trained with a different ${changedAspects(trainedKey, configuredKey).join(', ') || 'objective or set of tags'}`;
+}
+
+/** The trained key, as if its tags had been read from where they are now. */
+export function withSourcesOf(trainedKey: string, configuredKey: string): string {
+  const configured = entriesOf(configuredKey);
+  const entries = [...entriesOf(trainedKey)].map(([aspect, value]) => [
+    aspect,
+    aspect.startsWith(SOURCE_ASPECT) ? (configured.get(aspect) ?? value) : value,
+  ]);
+  return JSON.stringify(entries);
+}
+
+/** A line for each tag that `withSourcesOf` moved. */
+export function movedSources(trainedKey: string, movedKey: string): string[] {
+  const [trained, moved] = [trainedKey, movedKey].map(entriesOf);
+  return changedAspects(trainedKey, movedKey).map(
+    (aspect) =>
+      `${aspect.slice(SOURCE_ASPECT.length)} was trained from ${trained.get(aspect)}, and is read here from ${moved.get(aspect)}`,
   );
-  const changed = [...new Set([...trained.keys(), ...configured.keys()])].filter(
-    (key) => JSON.stringify(trained.get(key)) !== JSON.stringify(configured.get(key)),
-  );
-  return `the configuration has changed in ${changed.join(', ')}`;
 }
 
 function fitKey(asset: AssetDefinition, { settingsKey, tags }: ModelPart): string {
-  const meanings = tagsBehind(asset, tags)
-    .map((tag): [string, unknown] => [
-      `tag ${tag.name}`,
-      'expression' in tag ? tag.expression : [tag.from, tag.aggregate, tag.lab],
-    ])
-    .sort(([a], [b]) => (a < b ? -1 : 1));
-  const sample = durationText(asset.sampleMs);
-  return JSON.stringify([['sample', sample], ['its settings', settingsKey], ...meanings]);
+  const settings: unknown = JSON.parse(settingsKey);
+  const meanings = tagsBehind(asset, tags).flatMap(
+    (tag): FitEntries =>
+      'expression' in tag
+        ? [[`tag ${tag.name}`, tag.expression]]
+        : [
+            [`tag ${tag.name}`, [tag.aggregate, tag.lab]],
+            [SOURCE_ASPECT + tag.name, tag.from],
+          ],
+  );
+  return JSON.stringify([
+    ['`sample`', durationText(asset.sampleMs)],
+    ...Object.entries(Array.isArray(settings) ? { tags: settings } : (settings as object)).map(
+      ([key, value]) => [`\`${key}\``, value],
+    ),
+    ...meanings.sort(([a], [b]) => (a < b ? -1 : 1)),
+  ]);
 }

@@ -5,6 +5,7 @@ import type { Frame } from './frame.js';
 import { type DerivedFrame, type DeriverState, FrameDeriver } from './frame-deriver.js';
 import { GuidanceStage } from './guidance-stage.js';
 import { Learner, type MakeLearner, type SavedLearning } from './learner.js';
+import type { LedgerRecords } from './ledger-stage.js';
 import { assetSpeaker, type Messages, noMessages, type Speaker } from './messages.js';
 import { type AssetModels, FROZEN_PART, fitKeys, STEADY_PART } from './model-parts.js';
 import { PlantEvents } from './plant-events.js';
@@ -17,6 +18,7 @@ export interface Checkpoint {
   readonly learning: Readonly<Record<string, SavedLearning>>;
   readonly deriver?: DeriverState;
   readonly watch?: WatchState;
+  readonly records?: LedgerRecords;
 }
 
 /** One asset's analytics: raw frames in, in time order, and messages out. It reads no clock. */
@@ -30,6 +32,8 @@ export class AssetPipeline {
   readonly #learners: Learner<object>[] = [];
   readonly #steady?: Learner<SteadyDetector>;
   readonly #guidance?: GuidanceStage;
+  /** The ledger of a `benchmark` that is no longer configured, kept for its return. */
+  readonly #idleRecords?: LedgerRecords;
   #frozenTags: readonly string[] = [];
   #lastFrame?: DerivedFrame;
 
@@ -59,7 +63,9 @@ export class AssetPipeline {
         (model) => new SteadyDetector(steady, model?.body as SteadyModel | undefined, context),
       );
     }
-    if (benchmark) this.#guidance = new GuidanceStage(asset, benchmark, makeLearner);
+    if (benchmark)
+      this.#guidance = new GuidanceStage(asset, benchmark, makeLearner, checkpoint?.records);
+    else this.#idleRecords = checkpoint?.records;
     if (asset.monitors.length > 0)
       this.watch = new WatchStage(asset, makeLearner, checkpoint?.watch);
   }
@@ -108,7 +114,11 @@ export class AssetPipeline {
 
   /** The part of a checkpoint that records what happened, and so outlasts a reset. */
   saveRecords(): Checkpoint {
-    return { learning: {}, deriver: this.#deriver.save() };
+    return {
+      learning: {},
+      deriver: this.#deriver.save(),
+      records: this.#guidance?.saveRecords() ?? this.#idleRecords,
+    };
   }
 
   #judgeSteady({ timeMs, values, running }: DerivedFrame): boolean | null {

@@ -26,3 +26,13 @@ export function roughDurationText(durationMs: number): string {
   const [unit, unitMs] = Object.entries(UNITS_MS).find(([, ms]) => durationMs >= ms) ?? ['s', 1000];
   return `${Number((durationMs / unitMs).toFixed(1))}${unit}`;
 }
+
+/** Gives how far a zone's clocks are ahead of UTC at an instant. Throws for an unknown zone. */
+export function utcOffsetsOf(timeZone: string): (timeMs: number) => number {
+  const format = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+  return (timeMs) => {
+    const [, sign, hours = 0, minutes = 0] =
+      /GMT([-+])(\d\d):(\d\d)/.exec(format.format(timeMs)) ?? [];
+    return (sign === '-' ? -1 : 1) * (Number(hours) * UNITS_MS.h + Number(minutes) * UNITS_MS.m);
+  };
+}

@@ -1,11 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AssetDefinition } from '../asset/definition.js';
 import { durationText } from '../asset/time-text.js';
 import type { SourceConfig } from '../config/config-schema.js';
 import { checkLiveInputs, unknownTagText } from '../config/live-inputs.js';
 import { type Config, loadConfig } from '../config/load-config.js';
 import { UserError } from '../user-error.js';
+import { diskForecast } from './disk-forecast.js';
 
 const BAD_TAGS_SHOWN = 20;
+const CONNECT_PATIENCE_MS = 3000;
+const RETRY_PAUSE_MS = 500;
 
 export async function checkCommand(options: { config: string; connect?: boolean }): Promise<void> {
   const config = await loadConfig(options.config);
@@ -20,7 +24,8 @@ export async function checkCommand(options: { config: string; connect?: boolean 
     console.log(`Source ${name}: ${tags.length} ${protocol} tags every ${durationText(everyMs)}`);
   }
   for (const asset of config.assets) console.log(assetLine(asset, fileOnly.includes(asset)));
-  console.log(`${config.path} is valid.`);
+  const live = config.assets.filter((asset) => !fileOnly.includes(asset));
+  console.log([...diskForecast(config, live), `${config.path} is valid.`].join('\n'));
   if (options.connect) await tryConnections(config);
 }
 
@@ -53,7 +58,16 @@ async function trySource(name: string, settings: SourceConfig, config: Config): 
   const { openSource } = await import('../gateway/open-source.js');
   const { createLog } = await import('../gateway/log.js');
   const source = await openSource(name, settings, config, createLog('warn'));
-  const { fault, quality, values } = await source.scan();
+  let scan = await source.scan();
+  // A short time-out can end the first scan while a secure session is still being opened.
+  for (
+    const untilMs = performance.now() + CONNECT_PATIENCE_MS;
+    scan.fault && performance.now() < untilMs;
+  ) {
+    await sleep(RETRY_PAUSE_MS);
+    scan = await source.scan();
+  }
+  const { fault, quality, values } = scan;
   await source.close();
   if (fault) return [`Source ${name}: ${fault}`];
   console.log(

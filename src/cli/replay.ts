@@ -46,13 +46,9 @@ export async function replayCommand(
 }
 
 function pipelineFor(asset: AssetDefinition, store: ModelStore): AssetPipeline {
-  const { models, refusals } = loadFittingModels(store, asset);
+  const { models, refusals } = loadFittingModels(store, asset, { use: 'newest' });
   for (const refusal of refusals) console.error(`${refusal} Run \`trimtab train\`.`);
-  // A replay is how an engineer sees what a model would advise, before approving it.
-  const released = [...models].map(
-    ([part, model]) => [part, { ...model, released: true }] as const,
-  );
-  return new AssetPipeline(asset, new Map(released));
+  return new AssetPipeline(asset, models);
 }
 
 function linesOf(gateway: string, messages: Messages): string {
@@ -61,8 +57,9 @@ function linesOf(gateway: string, messages: Messages): string {
   const line = (subtopic: string, payload: object): string =>
     `${JSON.stringify({ topic: `trimtab/${gateway}/${speaker.root}/${subtopic}`, payload })}\n`;
   let lines = '';
-  for (const { subtopic, shown } of displays)
-    lines += line(subtopic, { time, validUntil, ...shown });
+  for (const { subtopic, shown, isRepeat } of displays) {
+    if (!isRepeat) lines += line(subtopic, { time, validUntil, ...shown });
+  }
   for (const event of events) lines += line('events', { time, ...event });
   return lines;
 }

@@ -57,9 +57,10 @@ function statusLines(status: GatewayStatus): string[] {
         `Source ${name}: ${healthy ? 'up' : 'down'}${since ? ` since ${since}` : ''}; ` +
         `${tags - badTags} of ${tags} tags good; ${scans} scans, ${missedScans} missed`,
     ),
-    ...Object.entries(assets).map(([name, { lastFrame, models, waitingFor }]) => {
+    ...Object.entries(assets).map(([name, { lastFrame, models, waitingFor, awaitingApproval }]) => {
       const versions = Object.entries(models).map(([part, version]) => `${part} ${version}`);
-      const waiting = waitingFor ? `; waiting for ${waitingFor}` : '';
+      const need = awaitingApproval ? `approval of version ${awaitingApproval}` : waitingFor;
+      const waiting = need ? `; waiting for ${need}` : '';
       return `Asset ${name}: last frame ${lastFrame ?? 'none'}; models: ${versions.join(', ') || 'none'}${waiting}`;
     }),
   ];

@@ -5,6 +5,7 @@ import { AGGREGATES } from '../asset/frame.js';
 import { parseLimit } from '../asset/limits.js';
 import { UserError } from '../user-error.js';
 import { benchmarkSchema } from './benchmark-schema.js';
+import { shiftsSchema, trialSchema } from './ledger-schema.js';
 import { monitorSchema } from './monitor-schema.js';
 import { durationMs, durationOrZeroMs, tagName, topicName } from './scalars.js';
 import { steadySchema } from './steady-schema.js';
@@ -71,6 +72,8 @@ export const assetSchema = z
     running: formula.optional().describe('While it is false, nothing is learned or advised.'),
     steady: steadySchema.optional(),
     benchmark: benchmarkSchema.optional(),
+    shifts: shiftsSchema,
+    trial: trialSchema.optional(),
     monitors: z
       .record(
         topicName.refine(
@@ -107,6 +110,13 @@ export const assetSchema = z
       .prefault({}),
   })
   .transform((asset, context) => {
+    if (asset.trial && !asset.benchmark) {
+      context.addIssue({
+        code: 'custom',
+        path: ['trial'],
+        message: 'needs a `benchmark` beside it',
+      });
+    }
     const limits = (asset.benchmark?.limits ?? []).flatMap((text, index) => {
       try {
         return [parseLimit(text)];

@@ -38,7 +38,7 @@ export async function loadConfig(
   if (!parsed.success) throw problemsError(problemsFrom(parsed.error.issues), placeOf);
   const { data, history, sources: writtenSources, assets, ...rest } = parsed.data;
   const sources = new Map(Object.entries(writtenSources ?? {}));
-  refuseRepeatedTags(sources, placeOf);
+  checkSourceTagNames(sources, rest.telemetry, placeOf);
   return {
     ...rest,
     path,
@@ -47,12 +47,16 @@ export async function loadConfig(
     history: { maxBytes: history.maxSize, maxAgeMs: history.maxAge },
     sources,
     assets: Object.entries(assets ?? {}).map(([name, asset]) =>
-      resolveAsset(name, asset, placeOf, groups.get(name)),
+      resolveAsset(name, asset, placeOf, { template: groups.get(name), timezone: rest.timezone }),
     ),
   };
 }
 
-function refuseRepeatedTags(sources: Config['sources'], placeOf: PlaceOf): void {
+function checkSourceTagNames(
+  sources: Config['sources'],
+  telemetry: Config['telemetry'],
+  placeOf: PlaceOf,
+): void {
   const owners = new Map<string, string>();
   const problems: Problem[] = [];
   for (const [source, { tags }] of sources) {
@@ -64,6 +68,10 @@ function refuseRepeatedTags(sources: Config['sources'], placeOf: PlaceOf): void 
         problems.push({ path: ['sources', source, 'tags', name], message });
       }
     }
+  }
+  for (const name of telemetry ? telemetry.deadbands.keys() : []) {
+    const path = ['telemetry', 'deadbands', name];
+    if (!owners.has(name)) problems.push({ path, message: 'unknown tag: no source has it' });
   }
   if (problems.length > 0) throw problemsError(problems, placeOf);
 }

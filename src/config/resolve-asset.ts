@@ -30,7 +30,7 @@ export function resolveAsset(
   name: string,
   written: WrittenAsset,
   placeInFile: PlaceOf,
-  template?: string,
+  { template, timezone }: { template?: string; timezone?: string },
 ): AssetDefinition {
   const refuse: Refuse = ({ path, message }) => {
     throw problemsError([{ path: ['assets', name, ...path], message }], placeInFile);
@@ -65,6 +65,8 @@ export function resolveAsset(
     running,
     steady,
     benchmark,
+    shifts: { timezone, startsMs: written.shifts },
+    trial: written.trial,
     limits,
     monitors: Object.entries(written.monitors).map(([name, settings]) => ({ name, settings })),
     operations: Object.entries(written.operations).map(([name, { when, settle }]) => ({

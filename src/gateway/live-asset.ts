@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { BenchmarkModel } from '../analytics/benchmark/model.js';
 import type { Command, Signature } from '../asset/alerts/commands.js';
 import type { AssetDefinition } from '../asset/definition.js';
 import type { Frame } from '../asset/frame.js';
@@ -32,6 +33,8 @@ export interface AssetStatus {
   /** By part, the version in use. */
   readonly models: Record<string, number>;
   readonly waitingFor?: string;
+  /** The version that an engineer has yet to look at. */
+  readonly awaitingApproval?: number;
 }
 
 /** One asset in the daemon: it stores each frame, runs the pipeline, and sends on what that says. */
@@ -52,7 +55,7 @@ export class LiveAsset extends Checkpointed {
     this.#services = services;
     this.#log = services.log.child({ asset: definition.name });
     this.#plan = new TrainingPlan(definition);
-    this.#fitting = loadFittingModels(services.models, definition);
+    this.#fitting = loadFittingModels(services.models, definition, { use: 'released' });
     this.#pipeline = new AssetPipeline(definition, this.#fitting.models, checkpoint);
     this.#frames = this.#startFrames();
     for (const refusal of this.#fitting.refusals) this.#log.warn(refusal);
@@ -78,14 +81,26 @@ export class LiveAsset extends Checkpointed {
   }
 
   refreshModels(nowMs: number): void {
-    this.#fitting = loadFittingModels(this.#services.models, this.definition, this.#fitting);
-    const changed = this.#pipeline.useModels(this.#fitting.models);
-    if (changed.length === 0) return;
-    const names = changed.map(
-      (part) => `${part} ${this.#fitting.versions.get(part)?.version ?? 'none'}`,
-    );
+    const loaded = this.#fitting;
+    const awaitedBefore = this.#awaitingApproval;
+    this.#fitting = loadFittingModels(this.#services.models, this.definition, {
+      use: 'released',
+      loaded,
+    });
+    const names = this.#pipeline
+      .useModels(this.#fitting.models)
+      .map((part) => `${part} ${this.#fitting.versions.get(part)?.version ?? 'none'}`);
     const out = noMessages(this.#pipeline.speaker, nowMs);
-    out.events.push({ kind: 'model', text: `Now using models: ${names.join(', ')}` });
+    if (names.length > 0)
+      out.events.push({ kind: 'model', text: `Now using models: ${names.join(', ')}` });
+    const version = this.#awaitingApproval;
+    if (version !== undefined && version !== awaitedBefore) {
+      out.events.push({
+        kind: 'approval',
+        text: `Version ${version} waits for \`trimtab models approve\``,
+        version,
+      });
+    }
     this.#services.send(out);
   }
 
@@ -113,7 +128,7 @@ export class LiveAsset extends Checkpointed {
       nowMs,
       storedFrames: this.#services.history.summary(this.definition).frameCount,
       liveFrames: this.#liveFrames,
-      benchmark: this.#fitting.versions.get(BENCHMARK_PART),
+      benchmark: this.#fitting.newestBenchmark,
       learningMonitors,
     });
   }
@@ -132,7 +147,18 @@ export class LiveAsset extends Checkpointed {
       lastFrame: lastFrame && isoTime(lastFrame.timeMs),
       models: Object.fromEntries(versions),
       waitingFor: this.#lacksBenchmark ? this.#waitingFor : undefined,
+      awaitingApproval: this.#awaitingApproval,
     };
+  }
+
+  get #awaitingApproval(): number | undefined {
+    const { newestBenchmark: newest, models } = this.#fitting;
+    if (this.definition.benchmark?.release !== 'manual' || newest?.approval !== 0) return undefined;
+    // Until some model has advice to give, an approval would change nothing.
+    const used = models.get(BENCHMARK_PART);
+    return used?.released || (used?.body as BenchmarkModel | undefined)?.advice
+      ? newest.version
+      : undefined;
   }
 
   get #lacksBenchmark(): boolean {
@@ -156,7 +182,7 @@ export class LiveAsset extends Checkpointed {
       by,
       note,
     });
-    this.#fitting = loadFittingModels(models, this.definition);
+    this.#fitting = loadFittingModels(models, this.definition, { use: 'released' });
     this.#pipeline = new AssetPipeline(
       this.definition,
       this.#fitting.models,

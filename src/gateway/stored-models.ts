@@ -1,42 +1,76 @@
 import type { AssetDefinition } from '../asset/definition.js';
-import { type AssetModels, fitKeys, misfitText, type TrainedModel } from '../asset/model-parts.js';
+import {
+  type AssetModels,
+  BENCHMARK_PART,
+  fitKeys,
+  misfitText,
+  type TrainedModel,
+} from '../asset/model-parts.js';
 import type { ModelStore, ModelVersion } from '../store/models.js';
 
 export interface FittingModels {
   readonly models: AssetModels;
   /** By part, the version that is used. */
   readonly versions: ReadonlyMap<string, ModelVersion>;
+  /** The newest benchmark that fits, whether or not it is used. */
+  readonly newestBenchmark?: ModelVersion;
   /** A sentence for each part that has models, none of which fits the configuration. */
   readonly refusals: readonly string[];
 }
 
-/**
- * The newest model of each part that was trained under the present settings. One that is among
- * `loaded` is not read again.
- */
+export interface LoadOptions {
+  /** `newest` takes a benchmark as approved, so that an engineer sees what it would advise. */
+  readonly use: 'released' | 'newest';
+  /** A model that is among these is not read again. */
+  readonly loaded?: FittingModels;
+}
+
+/** Why a stored model may not be used for the asset as it is now configured, if so. */
+export function objectionTo(
+  model: ModelVersion,
+  fitKey: string | undefined,
+  resetAtMs?: number,
+): string | undefined {
+  if (fitKey === undefined) return 'the configuration has no such analytic';
+  if (model.fitKey !== fitKey) return misfitText(model.fitKey, fitKey);
+  if (resetAtMs !== undefined && model.fromMs < resetAtMs)
+    return 'it is from before the asset was reset';
+  return undefined;
+}
+
+/** Of each part, the newest model that fits; but a benchmark that was approved stays in use. */
 export function loadFittingModels(
   store: ModelStore,
   asset: AssetDefinition,
-  loaded?: FittingModels,
+  { use, loaded }: LoadOptions,
 ): FittingModels {
-  const resetAtMs = store.resetAtMs(asset.name) ?? Number.NEGATIVE_INFINITY;
-  const stored = store.versions(asset.name).filter(({ fromMs }) => fromMs >= resetAtMs);
+  const stored = store.versions(asset.name).filter(({ rolledBack }) => !rolledBack);
+  const resetAtMs = store.resetAtMs(asset.name);
+  const needsApproval = use === 'released' && asset.benchmark?.release === 'manual';
   const models = new Map<string, TrainedModel>();
   const versions = new Map<string, ModelVersion>();
   const refusals: string[] = [];
+  let newestBenchmark: ModelVersion | undefined;
   for (const [part, fitKey] of fitKeys(asset)) {
     const candidates = stored.filter((each) => each.part === part);
-    const chosen = candidates.find((each) => each.fitKey === fitKey);
+    const fitting = candidates.filter((each) => !objectionTo(each, fitKey, resetAtMs));
+    if (part === BENCHMARK_PART) [newestBenchmark] = fitting;
+    const isGated = needsApproval && part === BENCHMARK_PART;
+    const [chosen] = isGated ? fitting.toSorted((a, b) => b.approval - a.approval) : fitting;
     if (chosen) {
-      const released = asset.benchmark?.release === 'auto';
       const known = loaded?.models.get(part);
       const body = known?.version === chosen.version ? known.body : store.body(chosen);
-      models.set(part, { version: chosen.version, body, released });
+      models.set(part, {
+        version: chosen.version,
+        body,
+        released: !isGated || chosen.approval > 0,
+      });
       versions.set(part, chosen);
     } else if (candidates.length > 0) {
-      const reason = misfitText(candidates[0].fitKey, fitKey);
-      refusals.push(`The ${part} model of ${asset.name} is not used: ${reason}.`);
+      refusals.push(
+        `The ${part} model of ${asset.name} is not used: ${objectionTo(candidates[0], fitKey, resetAtMs)}.`,
+      );
     }
   }
-  return { models, versions, refusals };
+  return { models, versions, newestBenchmark, refusals };
 }

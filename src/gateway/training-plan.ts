@@ -47,7 +47,8 @@ export class TrainingPlan {
       Math.abs(nowMs - this.#attempt.atMs) >= LONGEST_RETRY_PAUSE_MS;
     if (!this.#asset.benchmark || !mayRetry) return false;
     if (!benchmark) return true;
-    if (everyMs === false) return false;
+    // A model brought from elsewhere is not replaced by one that knows far less.
+    if (everyMs === false || 2 * storedFrames < benchmark.frameCount) return false;
     const usedMostOfSpan = benchmark.toMs - benchmark.fromMs >= spanMs / GROWTH_BEFORE_RETRAINING;
     const isOutgrown =
       benchmark.automatic &&

@@ -22,6 +22,8 @@ const MIGRATIONS: Migrations = [
      to_ms INTEGER NOT NULL,
      frame_count INTEGER NOT NULL,
      automatic INTEGER NOT NULL,
+     approval INTEGER NOT NULL,
+     rolled_back INTEGER NOT NULL,
      fit_key TEXT NOT NULL,
      body TEXT NOT NULL,
      PRIMARY KEY (asset, part, version)
@@ -46,7 +48,11 @@ export interface NewModel {
 }
 
 export interface ModelVersion extends Omit<NewModel, 'body'> {
+  /** The parts of one training share it. */
   readonly version: number;
+  /** 0 if it was never approved; else it rises with each approval for the asset. */
+  readonly approval: number;
+  readonly rolledBack: boolean;
 }
 
 /** Trained models by version, and what each asset has learned online since. */
@@ -70,43 +76,63 @@ export class ModelStore {
     return store;
   }
 
-  /** Creates no file. */
+  /** Creates no file. Where there is none, there is nothing to change either. */
   static read(dataFolder: string): ModelStore {
     return new ModelStore(openDatabaseIfPresent(join(dataFolder, MODELS_FILE), MIGRATIONS));
   }
 
-  /** Stores all or none, each as its part's next version. */
+  /** Stores all or none. The models of one asset become its next version. */
   add(models: readonly NewModel[]): void {
-    const insert = this.#database.prepare<object, { version: number }>(
-      `INSERT INTO models
-       SELECT :asset, :part, coalesce(max(version), 0) + 1, :trainedAtMs, :fromMs, :toMs,
-              :frameCount, :automatic, :fitKey, :body
-       FROM models WHERE asset = :asset AND part = :part
-       RETURNING version`,
+    const nextVersion = this.#database
+      .prepare<[string], number>('SELECT coalesce(max(version), 0) + 1 FROM models WHERE asset = ?')
+      .pluck();
+    const insert = this.#database.prepare(
+      `INSERT INTO models VALUES (:asset, :part, :version, :trainedAtMs, :fromMs, :toMs,
+                                  :frameCount, :automatic, 0, 0, :fitKey, :body)`,
     );
     const prune = this.#database.prepare(
-      'DELETE FROM models WHERE asset = ? AND part = ? AND version <= ?',
+      `DELETE FROM models WHERE asset = :asset AND part = :part AND approval = 0 AND version NOT IN
+         (SELECT version FROM models WHERE asset = :asset AND part = :part
+          ORDER BY version DESC LIMIT ${VERSIONS_KEPT})`,
     );
     const addAll = this.#database.transaction(() => {
+      const versions = new Map(models.map(({ asset }) => [asset, nextVersion.get(asset)]));
       for (const model of models) {
-        const row = { ...model, automatic: +model.automatic, body: JSON.stringify(model.body) };
-        const [{ version }] = insert.all(row);
-        prune.run(model.asset, model.part, version - VERSIONS_KEPT);
+        const [version, body] = [versions.get(model.asset), JSON.stringify(model.body)];
+        insert.run({ ...model, version, automatic: +model.automatic, body });
+        prune.run(model);
       }
     });
     addAll.immediate();
   }
 
+  /** Also takes back a rollback. */
+  approve(asset: string, version: number): void {
+    this.#database
+      .prepare(
+        `UPDATE models SET rolled_back = 0, approval = (SELECT max(approval) + 1 FROM models WHERE asset = :asset)
+         WHERE asset = :asset AND version = :version`,
+      )
+      .run({ asset, version });
+  }
+
+  rollBack(asset: string, version: number): void {
+    const sql = 'UPDATE models SET rolled_back = 1 WHERE asset = ? AND version = ?';
+    this.#database.prepare(sql).run(asset, version);
+  }
+
   /** Newest first. */
   versions(asset: string): ModelVersion[] {
+    type Flag = 'automatic' | 'rolledBack';
     return this.#database
-      .prepare<[string], Omit<ModelVersion, 'automatic'> & { automatic: number }>(
+      .prepare<[string], Omit<ModelVersion, Flag> & Record<Flag, number>>(
         `SELECT asset, part, version, trained_at_ms AS trainedAtMs, from_ms AS fromMs,
-                to_ms AS toMs, frame_count AS frameCount, automatic, fit_key AS fitKey
-         FROM models WHERE asset = ? ORDER BY version DESC`,
+                to_ms AS toMs, frame_count AS frameCount, automatic, approval,
+                rolled_back AS rolledBack, fit_key AS fitKey
+         FROM models WHERE asset = ? ORDER BY version DESC, part`,
       )
       .all(asset)
-      .map((row) => ({ ...row, automatic: row.automatic === 1 }));
+      .map((row) => ({ ...row, automatic: row.automatic === 1, rolledBack: row.rolledBack === 1 }));
   }
 
   body({ asset, part, version }: ModelVersion): unknown {

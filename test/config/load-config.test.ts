@@ -76,6 +76,11 @@ describe('a configuration', () => {
 
   it.each([
     [1, 'gatewy: a', /trimtab.yaml:1: gatewy: unknown key. The keys here are gateway, data/],
+    [
+      1,
+      'gateway: a\ntelemetry: { deadbands: { o3: 1 } }',
+      /:2: telemetry.deadbands.o3: unknown tag/,
+    ],
     [1, 'gateway: a/b', /:1: gateway: becomes part of an MQTT topic/],
     [1, 'gateway: ${UNSET}', /:1: UNSET is not set in the environment/],
     [4, '    url: http://127.0.0.1', /:4: sources.plc.url: must start with modbus-tcp:\/\//],

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Workspace } from '../../scripts/support/trimtab.js';
+import { inWorkspace, Workspace } from '../../scripts/support/trimtab.js';
 import { loadConfig } from '../../src/config/load-config.js';
 
 /** A scratch folder that goes, with its processes, when the test ends. */
@@ -11,9 +11,10 @@ export function testWorkspace(config?) {
 }
 
 export function loadWritten(config, environment = {}, files = {}) {
-  const workspace = testWorkspace(config);
-  for (const [name, content] of Object.entries(files)) workspace.write(name, content);
-  return loadConfig(join(workspace.folder, 'trimtab.yaml'), environment);
+  return inWorkspace(config, (workspace) => {
+    for (const [name, content] of Object.entries(files)) workspace.write(name, content);
+    return loadConfig(join(workspace.folder, 'trimtab.yaml'), environment);
+  });
 }
 
 export async function assetFrom(keys) {

@@ -144,6 +144,20 @@ describe('with nothing stored', () => {
     expect(existsSync(join(workspace.folder, 'data'))).toBe(false);
   });
 
+  it('check forecasts the disk that history and an outage take', async () => {
+    const tags = { 't{1..1000}': { address: 400001, stride: 2, type: 'float32' } };
+    const workspace = testWorkspace({
+      gateway: 'g',
+      mqtt: { url: 'mqtt://127.0.0.1:1' },
+      sources: { plc: { url: 'modbus-tcp://127.0.0.1:1', tags } },
+      assets: { 'a{1..100}': { sample: '1s', tags: { x: { from: 't{n}' } } } },
+    });
+    const said = await workspace.run('check');
+    expect(said).toContain('History grows by about 138 MB a day, and holds 28.9d in full');
+    expect(said).toContain('the buffer grows by about 348 MB a day, and holds 2.9d in full');
+    expect(said).toContain('That comes to 5 GB of disk');
+  });
+
   it('train says how to get history', async () => {
     const { code, stderr } = await testWorkspace(configWith()).attempt('train');
     expect([code, stderr]).toEqual([1, expect.stringMatching(/no history.*trimtab import/)]);

@@ -38,5 +38,5 @@ export interface SteadyModel {
 /** A model fits any settings that have the same key. */
 export function steadyFitKey({ windowMs, tags }: SteadySettings): string {
   const learned = tags.filter(({ maxStdDev }) => maxStdDev === 'auto').map(({ tag }) => tag);
-  return JSON.stringify([windowMs, learned.sort()]);
+  return JSON.stringify({ window: windowMs, tags: learned.sort() });
 }

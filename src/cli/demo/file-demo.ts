@@ -38,7 +38,7 @@ export async function prepareFileDemo(options: FileDemoOptions, dataFolder: stri
     );
   }
   const [real, scratch] = [ModelStore.read(config.dataFolder), ModelStore.open(dataFolder)];
-  const { versions, refusals } = loadFittingModels(real, asset);
+  const { versions, refusals } = loadFittingModels(real, asset, { use: 'newest' });
   for (const refusal of refusals) console.error(refusal);
   scratch.add([...versions.values()].map((version) => ({ ...version, body: real.body(version) })));
   real.close();
