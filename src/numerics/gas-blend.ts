@@ -24,7 +24,7 @@ export class GasBlend {
   locate(input: Float64Array, bandwidth: number, expected: Float64Array): void {
     this.#count = 0;
     this.nearestDistance = Infinity;
-    this.#measure(this.#hierarchy.top, input);
+    this.#measure(this.#hierarchy.top, input, REACH * bandwidth);
     const dimensions = input.length;
     for (let axis = 0; axis < dimensions; axis++) expected[axis] = 0;
     let total = 0;
@@ -41,23 +41,28 @@ export class GasBlend {
     for (let axis = 0; axis < dimensions; axis++) expected[axis] /= total;
   }
 
-  #measure(gas: Gas, input: Float64Array): void {
+  #measure(gas: Gas, input: Float64Array, reach: number): void {
     const { weights, dimensions, children, size, wins } = gas;
     for (let unit = 0; unit < size; unit++) {
       // An idle unit may lie between modes, where nothing has ever been.
       if (wins[unit] === 0) continue;
       const child = children[unit];
       // A child that has not grown yet covers less than its parent unit does.
-      if (child && child.size > 2) {
-        const before = this.#count;
-        this.#measure(child, input);
-        if (this.#count > before) continue;
+      if (child && child.size > 2 && !child.isIdle) {
+        this.#measure(child, input, reach);
+        continue;
       }
+      const tooFar = this.nearestDistance + reach;
       let distance = 0;
-      for (let axis = 0, at = unit * dimensions; axis < dimensions; axis++, at++) {
+      for (
+        let axis = 0, at = unit * dimensions;
+        axis < dimensions && distance <= tooFar;
+        axis++, at++
+      ) {
         const difference = input[axis] - weights[at];
         if (!Number.isNaN(difference)) distance += difference * difference;
       }
+      if (distance > tooFar) continue;
       const leaf = this.#count++;
       this.#gases[leaf] = gas;
       this.#offsets[leaf] = unit * dimensions;

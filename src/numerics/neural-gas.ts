@@ -93,6 +93,12 @@ export class NeuralGas<Child = never> {
     return this.#period.settledError !== NONE;
   }
 
+  /** Whether no unit has won an input since the counts were last cleared. */
+  get isIdle(): boolean {
+    for (let unit = 0; unit < this.size; unit++) if (this.wins[unit] > 0) return false;
+    return true;
+  }
+
   positionOf(unit: number): Float32Array {
     return this.weights.subarray(unit * this.dimensions, (unit + 1) * this.dimensions);
   }
