@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { FrameLayout } from '../asset/frame.js';
 import { durationText, isoTime } from '../asset/time-text.js';
 import { type Config, loadConfig } from '../config/load-config.js';
@@ -37,8 +36,7 @@ export async function importCommand(files: string[], options: ImportOptions): Pr
       ...options,
       timezone,
       dateOrder,
-      // On a gateway the folder for temporary files is often in memory.
-      scratchFolder: existsSync(dataFolder) ? dataFolder : undefined,
+      dataFolder,
       onProgress: progress.update,
     });
     checkAgainstHistory(config, read, options.partial === true);

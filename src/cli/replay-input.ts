@@ -6,7 +6,8 @@ import { quotedList } from '../files/sheet.js';
 import { type FileFrames, type FileOptions, readFileFrames } from '../gateway/file-frames.js';
 import { UserError } from '../user-error.js';
 
-export interface ReplayInputOptions extends Omit<FileOptions, 'timezone' | 'dateOrder'> {
+export interface ReplayInputOptions
+  extends Omit<FileOptions, 'timezone' | 'dateOrder' | 'dataFolder'> {
   readonly partial?: boolean;
 }
 
@@ -24,9 +25,9 @@ export async function readReplayInput(
   config: Config,
   options: ReplayInputOptions,
 ): Promise<ReplayInput> {
-  const { timezone, dateOrder } = config;
+  const { timezone, dateOrder, dataFolder } = config;
   const chosen = chooseAssets(config, options.asset);
-  const read = await readFileFrames(paths, chosen, { ...options, timezone, dateOrder });
+  const read = await readFileFrames(paths, chosen, { ...options, timezone, dateOrder, dataFolder });
   const [fullest] = read.files.toSorted((a, b) => b.matched.length - a.matched.length);
   const faults: string[] = [];
   const assets = chosen.map((asset, index) => {

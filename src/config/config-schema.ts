@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { utcOffsetsOf } from '../asset/time-text.js';
 import { assetSchema } from './asset-schema.js';
 import { MODBUS_SCHEMES, type ModbusSourceConfig, modbusSourceSchema } from './modbus-schema.js';
 import { bufferSchema, mqttSchema, sparkplugSchema, telemetrySchema } from './mqtt-schema.js';
@@ -37,7 +38,7 @@ const sourceSchema = z
 
 function isTimeZone(timeZone: string): boolean {
   try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+    return Boolean(utcOffsetsOf(timeZone));
   } catch {
     return false;
   }

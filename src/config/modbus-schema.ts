@@ -41,15 +41,6 @@ const between = (low: number, high: number): z.ZodInt => {
 };
 const withinAMinute = z.number().max(MAX_WAIT_MS, 'must be at most 1m');
 
-// A zod record drops the key `__proto__`, so that name passes through it in disguise.
-const PROTO_DISGUISE = '__proto__\u200b';
-function disguiseProto(tags: unknown): unknown {
-  if (typeof tags !== 'object' || tags === null || !Object.hasOwn(tags, '__proto__')) return tags;
-  return Object.fromEntries(
-    Object.entries(tags).map(([name, tag]) => [name === '__proto__' ? PROTO_DISGUISE : name, tag]),
-  );
-}
-
 const tagRecord = z.preprocess(
   (tags, context) => {
     const count = typeof tags === 'object' && tags !== null ? Object.keys(tags).length : undefined;
@@ -57,7 +48,7 @@ const tagRecord = z.preprocess(
     if (count !== undefined && count > MAX_TAGS) {
       context.addIssue(`has ${count} tags, and a source takes ${MAX_TAGS}. Split it in two`);
     }
-    return disguiseProto(tags);
+    return tags;
   },
   z.record(tagName, modbusTagSchema, {
     error: (issue) =>
@@ -172,8 +163,7 @@ function tagsOf(source: WrittenSource, endpoint: Endpoint, refuse: Refuse): Modb
     }
   };
   checkUnitId(source.unitId, ['unitId']);
-  return Object.entries(source.tags).map(([key, tag]): ModbusTag => {
-    const name = key === PROTO_DISGUISE ? '__proto__' : key;
+  return Object.entries(source.tags).map(([name, tag]): ModbusTag => {
     checkUnitId(tag.unitId, ['tags', name, 'unitId']);
     if (tag.size > source.maxBlock) {
       refuse(['tags', name], `takes ${tag.size} registers, but maxBlock is ${source.maxBlock}`);

@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { durationMs, durationOrZeroMs, sizeBytes, tagName, topicName } from './scalars.js';
+import {
+  durationMs,
+  durationOrZeroMs,
+  loopbackAddress,
+  sizeBytes,
+  tagName,
+  topicName,
+} from './scalars.js';
 
 // No message here repeats what was written, since a URL may hold a password.
 const URL_HELP =
@@ -21,17 +28,6 @@ function isBrokerUrl(written: string): boolean {
     return false;
   }
 }
-
-const loopbackAddress = z
-  .union([z.string(), z.int()], LISTEN_HELP)
-  .transform((written, context): { host: string; port: number } => {
-    const match = /^(?:(127(?:\.\d{1,3}){3}|localhost|\[::1\]):)?(\d{1,5})$/.exec(String(written));
-    if (!match || Number(match[2]) > 65_535) {
-      context.addIssue(LISTEN_HELP);
-      return z.NEVER;
-    }
-    return { host: (match[1] ?? '127.0.0.1').replace(/[[\]]/g, ''), port: Number(match[2]) };
-  });
 
 const secret = z.string('must be text: put it in quotes');
 const file = z.string().min(1, 'must be the path of a PEM file');
@@ -59,7 +55,7 @@ export const mqttSchema = z
       .refine(isBrokerUrl, URL_HELP)
       .optional()
       .describe('The broker: mqtt://HOST:1883 or mqtts://HOST:8883. Left out: an embedded one.'),
-    listen: loopbackAddress
+    listen: loopbackAddress(LISTEN_HELP)
       .prefault('127.0.0.1:1883')
       .describe('Loopback address of the embedded broker; port 0 takes any free one.'),
     username: secret.optional().describe('User name at the broker.'),

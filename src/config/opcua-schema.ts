@@ -122,28 +122,17 @@ const writtenSource = z.strictObject({
       'For a server that fails on large requests without saying why. Left out: found from the server.',
     ),
   tags: z
-    // A Map, because a record would drop a tag named __proto__.
-    .preprocess(
-      (tags) => (isMapping(tags) ? new Map(Object.entries(tags)) : tags),
-      z
-        .map(
-          tagName,
-          opcuaTagSchema,
-          'must be a mapping from names to tags, or the path of a tag list',
-        )
-        .refine((tags) => tags.size <= MAX_OPCUA_TAGS, `must hold at most ${MAX_OPCUA_TAGS} tags`),
+    .record(
+      tagName,
+      opcuaTagSchema,
+      'must be a mapping from names to tags, or the path of a tag list',
     )
+    .refine((tags) => Object.keys(tags).length <= MAX_TAGS, `must hold at most ${MAX_TAGS} tags`)
     .optional()
     .describe(
       'The tags by name, or the path of a tag list. May be left out until `browse` has written one.',
     ),
 });
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return (
-    typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Map)
-  );
-}
 
 function checkLogIn(source: z.output<typeof writtenSource>, context: z.RefinementCtx): void {
   const pairs = [
@@ -171,7 +160,7 @@ export const opcuaSourceSchema = writtenSource
     everyMs: every,
     timeoutMs: timeout,
     tags: Array.from(
-      tags ?? [],
+      Object.entries(tags ?? {}),
       ([name, tag]): OpcuaTag => ({
         name,
         ...tag,

@@ -9,7 +9,9 @@ interface IncludedList {
 
 /** Puts the rows of each `tags: FILE` in its place, so that one schema checks both forms. */
 export async function includeTagLists(file: YamlFile, folder: string): Promise<YamlFile> {
-  const { sources } = (file.content ?? {}) as { sources?: Record<string, { tags?: unknown }> };
+  const { sources } = (file.content ?? {}) as {
+    sources?: Record<string, { tags?: unknown; order?: unknown }>;
+  };
   const included = new Map<PropertyKey, IncludedList>();
   for (const [sourceName, source] of Object.entries(sources ?? {})) {
     if (typeof source?.tags !== 'string') continue;
@@ -17,7 +19,13 @@ export async function includeTagLists(file: YamlFile, folder: string): Promise<Y
     const { readTagList } = await import('../files/tag-list.js');
     const rows = await readTagList(path);
     const lines = new Map<string, number>();
-    for (const { name, line } of rows) {
+    for (const { name, line, needsSourceOrder } of rows) {
+      if (needsSourceOrder && source.order === undefined) {
+        throw new UserError(
+          `${path}:${line}: a Kepware list does not give the word order of ${name}. Set \`order\` on ` +
+            `the source ${sourceName}: CDAB where the device has "First Word Low" enabled, else ABCD.`,
+        );
+      }
       if (name === '__proto__') throw new UserError(`${path}:${line}: __proto__ cannot be a name`);
       if (lines.has(name)) {
         throw new UserError(`${path}:${line}: ${name} is already on line ${lines.get(name)}`);

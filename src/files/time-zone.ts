@@ -1,5 +1,6 @@
+import { utcOffsetsOf } from '../asset/time-text.js';
 import { UserError } from '../user-error.js';
-import { DAY_MS, parseOffsetMs } from './time-cell.js';
+import { DAY_MS } from './time-cell.js';
 
 interface OffsetsNearDay {
   readonly beforeMs: number;
@@ -11,13 +12,13 @@ interface OffsetsNearDay {
 /** Turns the local times of one zone into instants. */
 export class TimeZone {
   readonly name: string;
-  readonly #format: Intl.DateTimeFormat;
+  readonly #offsetMs: (instantMs: number) => number;
   readonly #days = new Map<number, OffsetsNearDay>();
 
   constructor(name: string) {
     this.name = name;
     try {
-      this.#format = new Intl.DateTimeFormat('en', { timeZone: name, timeZoneName: 'longOffset' });
+      this.#offsetMs = utcOffsetsOf(name);
     } catch {
       throw new UserError(`timezone ${name} is not known. Write a name such as Europe/Berlin.`);
     }
@@ -60,9 +61,5 @@ export class TimeZone {
     const offsets = { beforeMs, afterMs, changeMs };
     this.#days.set(day, offsets);
     return offsets;
-  }
-
-  #offsetMs(instantMs: number): number {
-    return parseOffsetMs(/GMT([-+]\d\d:\d\d)/.exec(this.#format.format(instantMs))?.[1] ?? '+0');
   }
 }

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import type { FrameLayout } from '../asset/frame.js';
 import { RecordSorter } from '../files/record-sorter.js';
@@ -21,8 +21,8 @@ export interface FileOptions {
   readonly start?: string;
   readonly asset?: string;
   readonly assetColumn?: string;
-  /** Where large files are sorted. Left out: the system's folder for temporary files. */
-  readonly scratchFolder?: string;
+  /** Large files are sorted here if it exists, since a gateway's /tmp is often in memory. */
+  readonly dataFolder?: string;
   /** From 0 to 1, over both the reading and the giving out of frames. */
   readonly onProgress?: (fraction: number) => void;
 }
@@ -53,8 +53,8 @@ export async function readFileFrames(
   layouts: readonly FrameLayout[],
   options: FileOptions = {},
 ): Promise<FileFrames> {
-  const { onProgress = () => {} } = options;
-  const sorter = new RecordSorter(options.scratchFolder ?? tmpdir());
+  const { dataFolder, onProgress = () => {} } = options;
+  const sorter = new RecordSorter(dataFolder && existsSync(dataFolder) ? dataFolder : tmpdir());
   try {
     const reading = new FileReading(settingsOf(layouts, options), sorter);
     const sizes = paths.map(sizeOrOne);

@@ -103,21 +103,10 @@ describe('a lab result', () => {
     },
   };
 
-  it('counts once while a historian repeats it, even across a gap', async () => {
+  it('is new only in its own frame, for formulas over it too', async () => {
     const derive = await deriving(keys);
-    const rows = [
-      [0, 0.2],
-      [1, 0.2],
-      [30, 0.2],
-      [31, 0.3],
-    ];
-    const fresh = rows.map(([minute, fe]) => derive(minute, { fe, volts: 4 }).fresh);
-    expect(fresh).toEqual([['fe', 'ppm'], [], [], ['fe', 'ppm']]);
-  });
-
-  it("counts again when the lab's own file gives the same value on a later row", async () => {
-    const derive = await deriving(keys);
-    expect([0, 1440].map((minute) => derive(minute, { fe: 0.2 }).fresh.length)).toEqual([2, 2]);
+    const fresh = [0.2, undefined, 0.2].map((fe, minute) => derive(minute, { fe, volts: 4 }).fresh);
+    expect(fresh).toEqual([['fe', 'ppm'], [], ['fe', 'ppm']]);
   });
 
   it('stands until it is too old, and is not replaced by one out of range', async () => {

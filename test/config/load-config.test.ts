@@ -169,6 +169,16 @@ describe('a configuration', () => {
     ).rejects.toThrow(/tags.csv:3: sources.plc.tags.level.type/);
   });
 
+  it('asks for the word order that a Kepware list leaves out', async () => {
+    const written = `${LINES.slice(0, 4).join('\n')}\n    tags: tags.csv`;
+    const files = { 'tags.csv': 'Tag Name,Address,Data Type\nflow,400001,Float\n' };
+    await expect(loadWritten(written, {}, files)).rejects.toThrow(
+      /tags.csv:2: .*word order of flow/,
+    );
+    const { sources } = await loadWritten(`${written}\n    order: CDAB`, {}, files);
+    expect(sources.get('plc').tags).toMatchObject([{ type: 'float32', order: 'CDAB' }]);
+  });
+
   it('lets many assets share settings through an anchor', async () => {
     const cells = Array.from({ length: 400 }, (_, i) => `  c${i}: { <<: *cell, sample: 5s }`);
     const written = ['gateway: g', 'assets:', '  first: &cell { tags: { v: {} } }', ...cells];

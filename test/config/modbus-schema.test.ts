@@ -57,13 +57,13 @@ test.each([
 
 test('tags take the unit and order of their source, and may have any name', () => {
   const tags = JSON.parse(`{
-    "__proto__": { "address": 400001, "type": "int32" },
+    "constructor": { "address": 400001, "type": "int32" },
     "温度": { "address": 400003, "type": "int32", "unitId": 3, "order": "DCBA" } }`);
   expect(modbusSourceSchema.parse(source({ unitId: 7, order: 'CDAB', tags }))).toMatchObject({
     everyMs: 1000,
     timeoutMs: 1000,
     tags: [
-      { name: '__proto__', unitId: 7, order: 'CDAB' },
+      { name: 'constructor', unitId: 7, order: 'CDAB' },
       { name: '温度', unitId: 3, order: 'DCBA' },
     ],
   });

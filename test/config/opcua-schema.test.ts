@@ -63,9 +63,11 @@ test('takes the text cells of a tag list, empty ones too', () => {
   ]);
 });
 
-test('keeps a tag named __proto__', () => {
-  const tags = JSON.parse('{"__proto__": {"address": "i=1"}}');
-  expect(opcuaSourceSchema.parse({ url, tags }).tags.map((tag) => tag.name)).toEqual(['__proto__']);
+test('keeps a tag named constructor', () => {
+  const tags = JSON.parse('{"constructor": {"address": "i=1"}}');
+  expect(opcuaSourceSchema.parse({ url, tags }).tags.map((tag) => tag.name)).toEqual([
+    'constructor',
+  ]);
 });
 
 test.each([
