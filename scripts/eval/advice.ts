@@ -16,7 +16,7 @@ import type { PlantKind } from '../support/plant-family.js';
 import { publishedTargets } from '../support/published-method.js';
 
 const FIRST_SEED = 5000;
-const PLANTS = 32;
+const PLANTS = 24;
 const FULL_DAYS = 115;
 
 function scoresFor(days: number, { idle }: PlantKind = {}): Score[] {
@@ -81,7 +81,7 @@ export default async function advice(): Promise<Figure[]> {
   return [
     ...fullHistory(scores),
     ...[30, 7].flatMap((days) => shortHistory(days, percentAdvised(scores))),
-    ...[FULL_DAYS, 30, 7].map((days) => ({
+    ...[FULL_DAYS, 7].map((days) => ({
       name: `${days} days, levers that do nothing: steady frames with advice`,
       value: percentAdvised(scoresFor(days, { idle: true })),
       unit: '%',

@@ -209,6 +209,29 @@ describe('evidence', () => {
     expect(advising({}, found).step().missing).toMatch(/later days/);
   });
 
+  it('credits no lever that only knows the weather better than its sensor does', () => {
+    const rows = smallHistory(60, (row, _, noise) => {
+      row.o2 = row.ambient / 2 + 0.03 * noise();
+      row.rate = trueRate({ ...row, o2: 3.2 }) + 0.2 * noise();
+      row.ambient += 1.5 * noise();
+    });
+    const found = trained(settings, rows);
+    expect(found.evidence.overall.chance).toBeLessThan(1e-6);
+    expect(found.advice).toBeUndefined();
+  });
+
+  it('credits no lever that creeps with something unmeasured, and does nothing when moved', () => {
+    let unmeasured = 0;
+    const rows = smallHistory(60, (row, _, noise) => {
+      unmeasured = 0.97 * unmeasured + 0.15 * noise();
+      row.rate = trueRate({ ...row, o2: 3.2 }) + 3 * unmeasured + 0.2 * noise();
+      row.o2 += unmeasured;
+    });
+    const found = trained(settings, rows);
+    expect(found.evidence.overall.chance).toBeLessThan(1e-6);
+    expect(found.advice).toBeUndefined();
+  });
+
   it('says how much history it still needs', () => {
     const { evidence } = trained(settings, smallHistory(3));
     expect(evidence.missing).toMatch(/in 72 hours on 6 days; so far there are 72 on 3$/);

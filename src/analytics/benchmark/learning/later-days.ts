@@ -1,13 +1,15 @@
 // Predicts each span of days from the days before it, and asks whether the predictions came true.
+import { whiten } from '../../../numerics/drift-filter.js';
 import { addScaled, LeastSquares } from '../../../numerics/least-squares.js';
 import type { Random } from '../../../numerics/random.js';
 import { NormalEquations, sparseRegression } from '../../../numerics/sparse-regression.js';
 import { upperTailOfT } from '../../../numerics/student-t.js';
-import { dot, sum } from '../../../numerics/summary-statistics.js';
+import { dot, robustDeviation, sum } from '../../../numerics/summary-statistics.js';
 import type { DayEvidence, Finding } from '../advice/model.js';
+import { offsetVariable } from '../advice/space.js';
 import type { Design } from './design.js';
 import { priorChances, type Whitened } from './response.js';
-import { DAY_MS } from './spells.js';
+import { DAY_MS, SPELL_MS } from './spells.js';
 import type { Study } from './study.js';
 
 export interface LaterDays {
@@ -15,6 +17,8 @@ export interface LaterDays {
   /** The newest span alone. */
   readonly lately: Finding;
   readonly levers: readonly Finding[];
+  /** For each lever, the part of its effect that came from sudden moves. */
+  readonly atMoves: readonly Finding[];
   readonly byDay: readonly DayEvidence[];
   readonly excessVariance: number;
 }
@@ -22,6 +26,7 @@ export interface LaterDays {
 /** Where each tested span starts, as a share of the days. */
 const SPAN_STARTS = [0.25, 0.4, 0.55, 0.7, 0.85];
 const SWEEPS = 32;
+const SUDDEN_DEVIATIONS = 4;
 const NO_FINDING: Finding = { slope: 0, slopeError: 1, chance: 1 };
 
 /** The slope of `seen` on `predicted`, with whole days as the units of evidence. */
@@ -61,12 +66,31 @@ export function slopeTest(predicted: Float64Array, seen: Float64Array, dayOfHour
   };
 }
 
+/** A lever's offsets as they would be if it only ever made its sudden moves, whitened. */
+function suddenMoves(
+  { spells, space, variables }: Study,
+  { noise, hours }: Whitened,
+  lever: number,
+): Float64Array {
+  const offsets = variables[offsetVariable(space, lever)];
+  const changes = offsets.map((offset, spell) => offset - offsets[Math.max(0, spell - 1)]);
+  const sudden = SUDDEN_DEVIATIONS * robustDeviation(changes);
+  let level = 0;
+  const levels = changes.map((change, spell) => {
+    const elapsedMs = spells.timesMs[spell] - spells.timesMs[Math.max(0, spell - 1)];
+    if (Math.abs(change) > sudden * Math.max(1, elapsedMs / SPELL_MS)) level += change;
+    return level;
+  });
+  return whiten(noise, hours, [spells.hourly(levels)]).columns[0];
+}
+
 export function testOnLaterDays(
-  { spells, space }: Study,
+  study: Study,
   design: Design,
   whitened: Whitened,
   random: Random,
 ): LaterDays {
+  const { spells, space } = study;
   const { target, columns, noiseVariance } = whitened;
   const days = [...new Set(spells.dayOfHour)];
   const firstHours = SPAN_STARTS.map((share) =>
@@ -92,25 +116,36 @@ export function testOnLaterDays(
   const testFrom = (hour: number) =>
     slopeTest(total.subarray(hour), seen.subarray(hour), spells.dayOfHour.subarray(hour));
   const later = (column: Float64Array) => column.subarray(edges[1]);
-  const levers = predicted.map((own, lever) => {
+  const linears = space.levers.map((_, lever) =>
+    later(
+      columns[
+        design.candidates.findIndex(
+          ({ term: [first, second], levers }) =>
+            levers[0] === lever && first.power === 1 && !second,
+        )
+      ],
+    ),
+  );
+  const findings = predicted.map((_, lever) => {
     // Levers that move together must each show an effect that the others cannot account for.
-    const others = new LeastSquares([
-      ...predicted.filter((column) => column !== own).map(later),
-      ...design.candidates.flatMap(({ term, levers }, at) =>
-        term.length === 1 && term[0].power === 1 && levers[0] !== lever ? [later(columns[at])] : [],
-      ),
-    ]);
-    return slopeTest(
-      others.residuals(later(own)),
-      others.residuals(later(seen)),
-      later(spells.dayOfHour),
-    ).finding;
+    const others = new LeastSquares(
+      [predicted.map(later), linears].flatMap((all) => all.toSpliced(lever, 1)),
+    );
+    const [own, left, moves] = [predicted[lever], seen, suddenMoves(study, whitened, lever)].map(
+      (column) => others.residuals(later(column)),
+    );
+    const part = dot(own, moves) / dot(moves, moves) || 0;
+    const [always, atMoves] = [own, moves.map((move) => part * move)].map(
+      (column) => slopeTest(column, left, later(spells.dayOfHour)).finding,
+    );
+    return { always, atMoves };
   });
   const { finding: overall, byDay, excessVariance } = testFrom(edges[1]);
   return {
     overall,
     lately: testFrom(edges[edges.length - 2]).finding,
-    levers,
+    levers: findings.map(({ always }) => always),
+    atMoves: findings.map(({ atMoves }) => atMoves),
     byDay,
     excessVariance,
   };
@@ -122,22 +157,25 @@ const CHANCE_FOR_EACH = 0.05;
 /** An effect must come back at no less than this share of its predicted size. */
 const LEAST_SLOPE = 0.4;
 
-export function hasFaded({ lately }: LaterDays): boolean {
-  return lately.slope + 2.5 * lately.slopeError < LEAST_SLOPE;
+export function isRefuted({ slope, slopeError }: Finding): boolean {
+  return slope + 2.5 * slopeError < LEAST_SLOPE;
 }
 
 /** The levers whose effect is shown, allowing for their number by Holm's method. */
 export function provenLevers(test: LaterDays): number[] {
   const { overall, levers } = test;
-  if (overall.chance > CHANCE_FOR_ANY || overall.slope < LEAST_SLOPE || hasFaded(test)) return [];
+  if (overall.chance > CHANCE_FOR_ANY || overall.slope < LEAST_SLOPE || isRefuted(test.lately))
+    return [];
   const ranked = levers
     .map((_, lever) => lever)
     .sort((a, b) => levers[a].chance - levers[b].chance);
   const failed = ranked.findIndex(
     (lever, rank) => levers[lever].chance > CHANCE_FOR_EACH / (levers.length - rank),
   );
-  return ranked
+  const shown = ranked
     .slice(0, failed < 0 ? undefined : failed)
-    .filter((lever) => levers[lever].slope >= LEAST_SLOPE)
-    .sort((a, b) => a - b);
+    .filter((lever) => levers[lever].slope >= LEAST_SLOPE);
+  // A lever that creeps with something unmeasured does nothing when an operator really moves it.
+  // The other levers' effects were fitted beside its false one, so they are in doubt too.
+  return shown.some((lever) => isRefuted(test.atMoves[lever])) ? [] : shown.sort((a, b) => a - b);
 }

@@ -6,10 +6,11 @@ import type { CleanHistory } from '../cleaning.js';
 import type { BenchmarkModel } from '../model.js';
 import { type BenchmarkSettings, costSign } from '../settings.js';
 import { designOf } from './design.js';
-import { hasFaded, type LaterDays, provenLevers, testOnLaterDays } from './later-days.js';
+import { isRefuted, type LaterDays, provenLevers, testOnLaterDays } from './later-days.js';
 import { limitResponses } from './limit-room.js';
 import { responseOf, whitenedFor } from './response.js';
 import { type Screening, screenLevers } from './screening.js';
+import { isClearOfNoise } from './sensor-noise.js';
 import { Spells } from './spells.js';
 import { completeRows, type Study, studyOf } from './study.js';
 import { findTargets, type TargetProblem, type Targets } from './targets.js';
@@ -35,10 +36,10 @@ function tooLittleHistory(
 function whyUnproven(test: LaterDays): string {
   const { slope, slopeError, chance } = test.overall;
   const tested = `${test.byDay.length} later days`;
-  if (hasFaded(test))
+  if (isRefuted(test.lately))
     return 'The effects that the levers had earlier have not held on the newest days';
   if (slope > 2 * slopeError && chance <= 0.002) {
-    return `The levers mattered on ${tested}, but too weakly or too much in step to tell them apart. Moving one at a time would show it`;
+    return `The objective moved with the levers on ${tested}, but none is shown to be the cause. Moving one at a time, and holding it for a few hours, would show it`;
   }
   if (slope > 2 * slopeError)
     return `The levers seemed to matter on ${tested}, but that could still be luck. More days would settle it`;
@@ -74,8 +75,9 @@ function learnFrom(
   const whitened = whitenedFor(settings.objective, study, design, random);
   onProgress(0.4);
   const test = testOnLaterDays(study, design, whitened, random);
-  const proven = provenLevers(test);
-  const objective = responseOf(study, design, whitened, proven, random);
+  const tested = provenLevers(test);
+  const objective = responseOf(study, design, whitened, tested, random);
+  const proven = tested.filter((lever) => isClearOfNoise(study, objective, lever));
   onProgress(0.7);
   const trust = Math.min(1, test.overall.slope + test.overall.slopeError);
   const coefficients = objective.effect.coefficients.map(

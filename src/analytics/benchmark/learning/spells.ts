@@ -2,6 +2,11 @@
 // Hours average away sensor noise, which would flatten an effect; spells keep a move in mid-hour
 // from looking like a setting in between.
 import type { Observations } from '../../../numerics/drift-filter.js';
+import {
+  robustDeviation,
+  spreadIndices,
+  standardDeviation,
+} from '../../../numerics/summary-statistics.js';
 import { columnOf, type Table } from '../../table.js';
 
 export const SPELL_MS = 600_000;
@@ -9,6 +14,7 @@ export const HOUR_MS = 3_600_000;
 export const DAY_MS = 86_400_000;
 /** The newest hours that are used. Older operation adds little, and describes another plant. */
 const MAX_HOURS = 10_000;
+const NOISE_SAMPLE = 5000;
 
 /** Where each run of indices starts, and then where the last one ends. */
 function runStarts(length: number, differs: (at: number) => boolean): number[] {
@@ -67,6 +73,22 @@ export class Spells {
   /** The tag's mean in each spell. */
   values(tag: string): Float64Array {
     return this.meansOf(columnOf(this.#table, tag));
+  }
+
+  /**
+   * The white noise left in an hour's mean of the tag. Noise makes each change from frame to frame
+   * undo part of the last, which real movement does not.
+   */
+  hourlyNoise(tag: string): number {
+    const [rows, column] = [this.#rows, columnOf(this.#table, tag)];
+    const firsts = spreadIndices(rows.length - 2, NOISE_SAMPLE);
+    const changes = (from: number, to: number): number[] =>
+      firsts.map((at) => column[rows[at + to]] - column[rows[at + from]]);
+    const variance = robustDeviation(changes(0, 1)) ** 2 - robustDeviation(changes(0, 2)) ** 2 / 2;
+    const whole = standardDeviation(firsts.map((at) => column[rows[at]])) ** 2;
+    // A tag that is mostly new in each frame is no noisy sensor, but moves faster than the frames.
+    if (!(variance > 0 && variance < whole / 2)) return 0;
+    return Math.sqrt((variance * this.hours.times.length) / rows.length);
   }
 
   /** Each spell's mean of a column that has a value for each row of the table. */

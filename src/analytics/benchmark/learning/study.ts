@@ -113,7 +113,8 @@ function inputsOf(
       levels.slice(1).map((level) => spells.values(tag).map((value) => Number(value === level))),
     ),
   ];
-  return { smooth, discrete, smoothConditions: conditions.length, columns };
+  const hourlyNoise = smooth.map(({ tag, scale }) => spells.hourlyNoise(tag) / scale);
+  return { smooth, discrete, smoothConditions: conditions.length, columns, hourlyNoise };
 }
 
 function layOut(

@@ -8,6 +8,8 @@ import { inputCount, offsetVariable, usualVariable } from '../advice/space.js';
 export interface Inputs extends Omit<Space, 'levers'> {
   readonly smoothConditions: number;
   readonly columns: readonly Float64Array[];
+  /** For each smooth input, the sensor noise that is left in an hour's mean, standardised. */
+  readonly hourlyNoise: readonly number[];
 }
 
 export interface Candidate {
