@@ -127,7 +127,10 @@ const writtenSource = z.strictObject({
       opcuaTagSchema,
       'must be a mapping from names to tags, or the path of a tag list',
     )
-    .refine((tags) => Object.keys(tags).length <= MAX_TAGS, `must hold at most ${MAX_TAGS} tags`)
+    .refine(
+      (tags) => Object.keys(tags).length <= MAX_OPCUA_TAGS,
+      `must hold at most ${MAX_OPCUA_TAGS} tags`,
+    )
     .optional()
     .describe(
       'The tags by name, or the path of a tag list. May be left out until `browse` has written one.',
