@@ -9,7 +9,8 @@ const NAMED_LOAD_SHARE = 0.5;
 const RATIO_CORRELATION = 0.995;
 const MAX_RATIO_COLUMNS = 300;
 const MAX_DISCRETE_VALUES = 8;
-const FRAMES_PER_CONDITION = 100;
+/** Only about half of them will be steady. */
+const FRAMES_PER_CONDITION = 200;
 const MAX_CONDITIONS = 20;
 /** Below this share of its usual high value, a load is a stop. */
 const STOP_SHARE = 0.05;

@@ -78,15 +78,20 @@ export function rankCandidates(problem: RankingProblem): Ranking {
     return [];
   });
   free.sort((a, b) => Math.abs(b.correlation) - Math.abs(a.correlation));
-  const steps = stepwise(
-    free.map(({ left }) => left),
+  // A lever that is run around its best value has no slope, so each is also offered as a square.
+  const lefts = free.map(({ left }) => left);
+  const squares = lefts.map((left) => byAll.residuals(left.map((value) => value ** 2)));
+  const gains = new Map<number, number>();
+  for (const { column, gain } of stepwise(
+    [...lefts, ...squares],
     target,
     independentRows(target),
-  );
-  const ordered = [
-    ...steps.map(({ column, gain }) => ({ ...free[column], gain })),
-    ...free.filter((_, at) => !steps.some(({ column }) => column === at)),
-  ];
+  )) {
+    gains.set(column % free.length, gain + (gains.get(column % free.length) ?? 0));
+  }
+  const ordered = free
+    .map((candidate, at) => ({ ...candidate, gain: gains.get(at) }))
+    .sort((a, b) => (b.gain ?? 0) - (a.gain ?? 0));
   return {
     candidates: ordered.map(({ left, ...candidate }, at) => ({
       ...candidate,

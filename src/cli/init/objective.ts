@@ -58,7 +58,7 @@ export function readObjective(written: string, columns: ColumnsByName, option: s
   const divisors = partsOf(expression).flatMap((part) =>
     part.kind === 'apply' && part.operation === '/' ? tagsIn(part.operands[1]) : [],
   );
-  let tag = 'objective';
+  let tag = nameFor([...operands.keys()], divisors);
   while (columnCalled(tag, columns) !== undefined) tag += '_';
   return {
     tag,
@@ -66,6 +66,13 @@ export function readObjective(written: string, columns: ColumnsByName, option: s
     operands,
     divisors: [...new Set(divisors.map((name) => operands.get(name) as string))],
   };
+}
+
+function nameFor(operands: readonly string[], divisors: readonly string[]): string {
+  const [above, ...others] = operands.filter((name) => !divisors.includes(name));
+  const name = `${above}_per_${divisors[0]}`;
+  const isRatio = operands.length === 2 && divisors.length === 1 && others.length === 0;
+  return isRatio && /^[\p{L}\p{N}_]{1,40}$/u.test(name) ? name : 'objective';
 }
 
 /** The table, with a column for the objective. */

@@ -110,6 +110,7 @@ function benchmarkLines({ goal, objective, proposal }: Start): string[] {
     ...note(
       `Conditions and context explain ${percent(proposal.explainedShare)} of the variance of ` +
         `${name}. Each candidate has the share of the rest that it adds in stepwise regression, ` +
+        'as a line or a curve, ' +
         'its correlation with that rest, and the share of its own variance that is free of the ' +
         'conditions. An effect ranks as high as a cause: only you know which can be moved.',
     ),
