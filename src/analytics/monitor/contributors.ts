@@ -30,6 +30,18 @@ export function culpritsOf(scorer: Scorer, point: Float64Array): Culprit[] {
     );
 }
 
+/** What an improvement consists of: the levers and the tags that got better, farthest moved first. */
+export function moversAmong(
+  axes: readonly number[],
+  standingOf: (axis: number) => number,
+): Culprit[] {
+  return [...new Set(axes)]
+    .map((axis) => ({ axis, weight: standingOf(axis) ** 2 }))
+    .filter(({ weight }) => weight > 0)
+    .sort((a, b) => b.weight - a.weight)
+    .slice(0, MOST_CONTRIBUTORS);
+}
+
 /** The culprits to predict from the other tags, of which at least as many must remain. */
 export function hiddenAxes(culprits: readonly Culprit[], point: Float64Array): number[] {
   const known = point.length - unknownAxes(point).length;
@@ -48,10 +60,9 @@ export interface JudgedFrame {
 
 export function contributorsOf(
   space: NormalSpace,
-  scorer: Scorer,
+  culprits: readonly Culprit[],
   { point, actuals, offsets }: JudgedFrame,
 ): Contributor[] {
-  const culprits = culpritsOf(scorer, point);
   const hidden = hiddenAxes(culprits, point);
   const residual = space.residualWithout(point, hidden);
   const shares = sharesOf(culprits);

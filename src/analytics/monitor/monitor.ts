@@ -1,7 +1,7 @@
 import { bandContributors, bandSide } from './bands.js';
 import type { FrameNotes, MonitorContext } from './context.js';
 import type { Contrast } from './contrast.js';
-import { contributorsOf } from './contributors.js';
+import { contributorsOf, culpritsOf, moversAmong } from './contributors.js';
 import { Detector, type DetectorState } from './detector.js';
 import { type Improvement, ImprovementJudge, type ImprovementState } from './improvement.js';
 import type { NormalModel } from './normal-model.js';
@@ -71,12 +71,12 @@ export class Monitor {
     let contributors = NO_CONTRIBUTORS;
     if (detector && unexplained) {
       status = 'anomalous';
-      contributors = this.#contributors(detector, unexplained, values, improvement.excused);
+      contributors = this.#contributors(detector, values, improvement, unexplained);
     } else if (breached) {
       status = 'anomalous';
     } else if (detector?.isUnfamiliar && improvement.isSustained) {
       status = 'novel';
-      contributors = this.#contributors(detector, detector.nearest.scorer, values, []);
+      contributors = this.#contributors(detector, values, improvement);
     } else if (improvement.bands.length > 0 && status !== 'unknown') {
       status = 'novel';
     }
@@ -172,18 +172,25 @@ export class Monitor {
     return breached;
   }
 
+  /** Those of the unexplained part if there is one, and otherwise those of the improvement. */
   #contributors(
     detector: Detector,
-    scorer: Scorer,
     values: Float64Array,
-    excused: readonly number[],
+    { excused }: Improvement,
+    unexplained?: Scorer,
   ): Contributor[] {
     const { space, nearest, drift } = detector;
     const point = excused.length > 0 ? nearest.point.slice() : nearest.point;
-    for (const axis of excused) point[axis] = Number.NaN;
+    if (unexplained) for (const axis of excused) point[axis] = Number.NaN;
+    const culprits = unexplained
+      ? culpritsOf(unexplained, point)
+      : moversAmong(
+          excused.filter((axis) => !Number.isNaN(point[axis])),
+          (axis) => detector.standingOf(axis),
+        );
     const actuals = this.#slots.map((slot) => values[slot]);
     const offsets = nearest.offset.map((offset, axis) => offset + drift[axis]);
-    return contributorsOf(space, scorer, { point, actuals, offsets });
+    return contributorsOf(space, culprits, { point, actuals, offsets });
   }
 
   #watches(tag: string): boolean {

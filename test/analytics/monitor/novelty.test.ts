@@ -157,6 +157,8 @@ describe("the benchmark's objective", () => {
       const verdicts = verdictsWith({ o2: -1.2, flue: -4.8, coal: -3 });
       expect(shareOf(verdicts.slice(0, 7), 'novel')).toBe(0);
       expect(shareOf(verdicts.slice(40), 'novel')).toBe(1);
+      const lever = verdicts.at(-1).contributors.find(({ tag }) => tag === 'o2');
+      expect(lever.expected - lever.actual).toBeGreaterThan(0.7);
     });
 
     it.each([
