@@ -71,18 +71,26 @@ export function curveColumn(
   return column;
 }
 
+/** Scratch space, as `changeDeviation` runs for every frame. */
+let changes = new Float64Array(0);
+
 /** The standard deviation of the curve's change between two points. */
 export function changeDeviation(
   curve: UncertainCurve,
   from: Float64Array,
   to: Float64Array,
 ): number {
-  const changes = curve.terms.map((term) => termAt(term, to) - termAt(term, from));
+  const { terms, covariance } = curve;
+  if (changes.length < terms.length) changes = new Float64Array(terms.length);
   let variance = 0;
-  for (let i = 0, at = 0; i < changes.length; i++, at++) {
+  for (let i = 0; i < terms.length; i++) {
+    const change = termAt(terms[i], to) - termAt(terms[i], from);
+    changes[i] = change;
+    if (change === 0) continue;
+    const at = (i * (i + 1)) / 2;
     let row = 0;
-    for (let j = 0; j < i; j++, at++) row += curve.covariance[at] * changes[j];
-    variance += changes[i] * (2 * row + curve.covariance[at] * changes[i]);
+    for (let j = 0; j < i; j++) row += covariance[at + j] * changes[j];
+    variance += change * (2 * row + covariance[at + i] * change);
   }
   return Math.sqrt(Math.max(0, variance));
 }

@@ -27,12 +27,12 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(high, value));
 }
 
-/** A sorted copy, without NaN. */
+/** A sorted copy, of the finite values alone. */
 export function sortedValues(values: Numbers): Float64Array {
   const sorted = new Float64Array(values).sort();
   let end = sorted.length;
-  while (end > 0 && Number.isNaN(sorted[end - 1])) end--;
-  return sorted.subarray(0, end);
+  while (end > 0 && !Number.isFinite(sorted[end - 1])) end--;
+  return sorted.subarray(sorted.lastIndexOf(-Infinity) + 1, end);
 }
 
 /** Interpolates between neighbours. NaN for no values. */

@@ -6,10 +6,8 @@ import type { Random } from '../../numerics/random.js';
 import {
   clamp,
   mean,
+  middleRange,
   pick,
-  quantile,
-  quantileOfSorted,
-  sortedValues,
   spreadIndices,
   standardDeviation,
   trimmedMean,
@@ -63,10 +61,10 @@ function centred(values: Float64Array): Float64Array {
 }
 
 function heldRange(values: Float64Array): Held | null {
-  const sorted = sortedValues(values);
-  if (sorted.length === 0) return null;
-  const [low, high] = [0.1, 0.9].map((share) => quantileOfSorted(sorted, share));
-  return { centre: clamp(trimmedMean(sorted, 0.1), low, high), low, high };
+  const [low, high] = middleRange(values, 0.1);
+  return Number.isNaN(low)
+    ? null
+    : { centre: clamp(trimmedMean(values, 0.1), low, high), low, high };
 }
 
 /** The members of each stable cluster, as indices into the columns. */
@@ -120,7 +118,7 @@ function benchmarkOf(
   const { stability, members } = stableClusters(features, rows.length, searchPoints, random);
 
   const levers = settings.levers.map(({ tag }) => valuesOf(tag));
-  const [least, most] = [OUTLIER_SHARE, 1 - OUTLIER_SHARE].map((at) => quantile(objective, at));
+  const [least, most] = middleRange(objective, OUTLIER_SHARE);
   const ranked = members
     .map((indices) => ({
       indices,

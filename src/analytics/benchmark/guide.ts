@@ -14,7 +14,7 @@ export interface GuideContext {
   readonly limits: readonly Limit[];
   readonly sampleMs: number;
   /** False until the model is approved, which leaves only `reference`. */
-  readonly mayAdvise?: boolean;
+  readonly mayAdvise: boolean;
 }
 
 /** null is unknown. An asset with no `running` rule is running. */

@@ -260,9 +260,10 @@ describe('evidence', () => {
     );
   });
 
-  it('is not misled by spikes in the objective', () => {
+  it('is not misled by spikes or infinities', () => {
     const rows = smallHistory(30, (row, i) => {
       if (i % 97 === 0) row.rate += row.o2 < 3.5 ? 15 : 9999;
+      if (i % 55 === 0) row.ambient = i % 2 ? Infinity : -Infinity;
     });
     expect(advising({}, trained(settings, rows)).step().levers.o2.target).toBeCloseTo(3.2, 0.3);
   });

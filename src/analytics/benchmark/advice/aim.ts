@@ -54,7 +54,7 @@ export class Aim {
       reachable = Math.min(reachable, step / Math.abs(move));
       this.targets[at] = display.roundTowards(actuals[at] + Math.sign(move) * step, actuals[at]);
     });
-    if (reachable === 1 || this.#allowsTargets(ERRORS.target)) return true;
+    if (reachable === 1 || this.#allowsTargets()) return true;
     // A lever that runs ahead of another may cross a limit that the straight way does not.
     this.#levers.forEach(({ display }, at) => {
       this.targets[at] = display.roundTowards(
@@ -62,14 +62,17 @@ export class Aim {
         actuals[at],
       );
     });
-    return this.#allowsTargets(ERRORS.target);
+    return this.#allowsTargets();
   }
 
   /** One edge of a lever's band, which ends at the target where it would cross a limit. */
   edge(at: number, side: 0 | 1): number {
-    const { lever, band, display } = this.#levers[at];
+    const { lever, band, held, noise, display } = this.#levers[at];
     const target = this.targets[at];
-    const edge = display.round(side === 0 ? target - band[0] : target + band[1]);
+    const reach = side === 0 ? target - band[0] : target + band[1];
+    // Past what was held nothing is known, but the sensor's noise still needs room.
+    const least = Math.min(held[0], target) - 2 * noise;
+    const edge = display.round(clamp(reach, least, Math.max(held[1], target) + 2 * noise));
     if (this.#guard.tags.length === 0) return edge;
     this.targets[at] = edge;
     this.#position.setLever(lever, edge);
@@ -110,10 +113,10 @@ export class Aim {
     }
   }
 
-  #allowsTargets(errors: number): boolean {
+  #allowsTargets(): boolean {
     this.#levers.forEach(({ lever }, at) => {
       this.#position.setLever(lever, this.targets[at]);
     });
-    return this.#guard.allows(this.targets, this.variables, errors);
+    return this.#guard.allows(this.targets, this.variables, ERRORS.target);
   }
 }

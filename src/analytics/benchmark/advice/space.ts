@@ -1,6 +1,6 @@
 import { curveAt } from '../../../numerics/curve.js';
 import { clamp } from '../../../numerics/summary-statistics.js';
-import type { LeverScale, SmoothInput, Space } from './model.js';
+import type { SmoothInput, Space } from './model.js';
 
 export type ValueOfTag = (tag: string) => number;
 
@@ -59,7 +59,7 @@ export class Position {
 
   /** Curves are not trusted past the offsets seen. Returns how far past them the value is. */
   setLever(lever: number, value: number): number {
-    const { scale, offsets }: LeverScale = this.#space.levers[lever];
+    const { scale, offsets } = this.#space.levers[lever];
     const offset = (value - this.valueAt(lever, 0)) / scale;
     const kept = clamp(offset, offsets[0], offsets[1]);
     this.variables[this.#firstOffset + lever] = kept;

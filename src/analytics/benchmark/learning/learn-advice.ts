@@ -36,6 +36,8 @@ function tooLittleHistory(
 function whyUnproven(test: LaterDays): string {
   const { slope, slopeError, chance } = test.overall;
   const tested = `${test.byDay.length} later days`;
+  if (test.byDay.length === 0)
+    return 'Too few days have shown the objective and the levers both varying';
   if (isRefuted(test.lately))
     return 'The effects that the levers had earlier have not held on the newest days';
   if (slope > 2 * slopeError && chance <= 0.002) {
