@@ -8,9 +8,12 @@ function fail(error: unknown): never {
   process.exit(1);
 }
 
-// V8 otherwise grows its nursery to 32 MB under a steady flow of garbage, and never gives it back.
+// Left alone, V8 grows its nursery to 32 MB and lets garbage pile up to four times the live heap.
+// That suits a short command, but a daemon would hold the memory for good.
 program.hook('preAction', (_, command) => {
-  if (command.name() === 'run') setFlagsFromString('--semi-space-growth-factor=1');
+  if (command.name() !== 'run') return;
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=20');
 });
 // A reader such as `head` may close the pipe once it has seen enough.
 process.stdout.on('error', (error) => (error.code === 'EPIPE' ? process.exit(0) : fail(error)));

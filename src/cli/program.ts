@@ -103,6 +103,14 @@ add(
   async () => (await import('./export.js')).exportCommand,
 ).option('--raw', 'as stored: before ranges and formulas, under the source names');
 
+add(
+  'report',
+  'write one HTML file that shows what was learned, and the evidence for it',
+  async () => (await import('./report.js')).reportCommand,
+)
+  .option('--asset <name>', 'report only this asset')
+  .option('-o, --output <file>', 'the file to write', 'report.html');
+
 const models = program
   .command('models')
   .description('list, show, approve, roll back, export and import models');
