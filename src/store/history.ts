@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { Frame, FrameLayout } from '../asset/frame.js';
+import { UserError } from '../user-error.js';
 import {
   type Database,
   isLocked,
@@ -22,12 +23,14 @@ import { RecentIndex } from './history/recent.js';
 import { expireSome, releaseSomePages, shrinkSome } from './history/retention.js';
 import {
   bytesInUse,
+  checkTables,
   explainFault,
   type HistoryLimits,
   historyPath,
   MIGRATIONS,
   selectNumber,
 } from './history/schema.js';
+import { holdRoomToStart, releaseRoomToStart } from './history/start-reserve.js';
 import { openOrSetAside } from './set-aside.js';
 
 export type { HistoryLimits, HistorySummary, TimeRange };
@@ -123,15 +126,21 @@ export class History extends HistoryReader {
     const open = (): History => {
       const database = openDatabase(path, MIGRATIONS);
       try {
+        checkTables(database);
         return new History(dataFolder, database, limits, setAsidePath);
       } catch (error) {
         database.close();
         throw error;
       }
     };
-    return openOrSetAside(path, open, (asidePath) => {
-      setAsidePath = asidePath;
-    });
+    try {
+      releaseRoomToStart(dataFolder);
+      return openOrSetAside(path, open, (asidePath) => {
+        setAsidePath = asidePath;
+      });
+    } catch (error) {
+      throw explainFault(path, error);
+    }
   }
 
   /** For commands that change nothing. Where there is no file, none is made. */
@@ -197,6 +206,17 @@ export class History extends HistoryReader {
     return steps.map((step) => this.#tryWriting(step)).includes(true);
   }
 
+  /** A damaged block shows in `status`, and does not keep an asset from starting. */
+  override lastValue(layout: FrameLayout, slot: number): number | string | undefined {
+    try {
+      return super.lastValue(layout, slot);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.#fault = error.message;
+      return undefined;
+    }
+  }
+
   override status(): HistoryStatus {
     const { pending, dropped } = this.#queue;
     return {
@@ -217,6 +237,7 @@ export class History extends HistoryReader {
     }
     if (this.#runningMs > this.#savedRunningMs) this.#tryWriting(() => this.#saveRunning());
     super.close();
+    holdRoomToStart(this.dataFolder);
   }
 
   #saveRunning(): boolean {

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import fc from 'fast-check';
@@ -203,6 +203,46 @@ test('a corrupt file is named by a reader, and set aside by the daemon', () => {
   writeFileSync(join(folder, 'history.db'), 'x'.repeat(5000));
   expect(() => History.read(folder)).toThrow(/history.db is corrupt/);
   expect(open(folder).status().setAsidePath).toBe(join(folder, 'history.db.corrupt-1'));
+});
+
+test('damage to any one page stops no daemon, and is never read as values', () => {
+  const sound = scratchFolder();
+  const frames = noisy(2500);
+  const first = open(sound);
+  record(first, frames);
+  first.close();
+  const bytes = readFileSync(join(sound, 'history.db'));
+  const outcomes = new Set();
+  for (let at = 0; at < bytes.length; at += 4096) {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, 'history.db'), Buffer.from(bytes).fill(0xa5, at, at + 4096));
+    const history = open(folder);
+    history.lastValue(ab, 0);
+    history.append(ab, frameOf(0, 1, 2));
+    history.flush();
+    history.maintain(START_MS);
+    expect(history.status().pending).toBe(0);
+    let read: Value[][] | string;
+    try {
+      read = rowsOf(history.frames(ab, { fromMs: START_MS }));
+    } catch (error) {
+      read = error.message;
+    }
+    const { setAsidePath } = history.status();
+    outcomes.add(setAsidePath ? 'set aside' : typeof read);
+    if (typeof read === 'string') expect(read).toMatch(/history.db is corrupt/);
+    else expect(read).toEqual(setAsidePath ? [] : rowsOf(frames));
+    history.close();
+  }
+  expect([...outcomes]).toEqual(expect.arrayContaining(['set aside', 'string']));
+});
+
+test('room to start again is held while the daemon is stopped, and only then', () => {
+  const folder = scratchFolder();
+  open(folder).close();
+  expect(statSync(join(folder, 'room-to-start')).size).toBe(512 * 1024);
+  open(folder);
+  expect(readdirSync(folder)).not.toContain('room-to-start');
 });
 
 test('over its size, live history is thinned and then dropped; imports and lab results stay', () => {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { UserError } from '../../user-error.js';
 import type { Database, Migrations } from '../database.js';
@@ -62,6 +63,7 @@ export const MIGRATIONS: Migrations = [
 
    CREATE TABLE block_data (
      id INTEGER PRIMARY KEY REFERENCES blocks ON DELETE CASCADE,
+     checksum INTEGER NOT NULL, -- CRC-32 of words and then data, whose damage SQLite cannot see
      words TEXT NOT NULL,
      data BLOB NOT NULL
    );`,
@@ -107,8 +109,8 @@ export function writeBlock(database: Database, block: EncodedBlock, place: Block
     )
     .run({ ...defaults, ...place, ...block, bytes: storedBytes(block) });
   database
-    .prepare('INSERT INTO block_data VALUES (?, ?, ?)')
-    .run(lastInsertRowid, block.words, block.data);
+    .prepare('INSERT INTO block_data VALUES (?, ?, ?, ?)')
+    .run(lastInsertRowid, checksumOf(block), block.words, block.data);
 }
 
 export function deleteBlock(database: Database, id: number): void {
@@ -116,9 +118,24 @@ export function deleteBlock(database: Database, id: number): void {
 }
 
 export function readEncoded(database: Database, header: BlockHeader): EncodedBlock {
-  const stored = database.prepare('SELECT words, data FROM block_data WHERE id = ?').get(header.id);
-  return { ...header, ...(stored as Pick<EncodedBlock, 'data' | 'words'>) };
+  const stored = database
+    .prepare<[number], BlockData & { checksum: number }>('SELECT * FROM block_data WHERE id = ?')
+    .get(header.id);
+  if (!stored || checksumOf(stored) !== stored.checksum) throw damage();
+  return { ...header, words: stored.words, data: stored.data };
 }
+
+/** Throws if a table that the daemon needs is damaged. Blocks' data is checked as it is read. */
+export function checkTables(database: Database): void {
+  for (const table of ['state', 'shapes', 'recent', 'blocks', 'sqlite_sequence']) {
+    if (database.pragma(`quick_check(${table})`, { simple: true }) !== 'ok') throw damage();
+  }
+}
+
+type BlockData = Pick<EncodedBlock, 'data' | 'words'>;
+
+const checksumOf = ({ words, data }: BlockData): number => crc32(data, crc32(words));
+const damage = (): Error => new Sqlite.SqliteError('history is damaged', 'SQLITE_CORRUPT');
 
 export function readBlock(
   database: Database,
