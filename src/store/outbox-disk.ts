@@ -67,13 +67,21 @@ export class OutboxDisk {
     return Math.min(roomBytes, performance.now() < this.full.untilMs ? this.full.bytes : Infinity);
   }
 
-  /** Whether `error` says that the file cannot grow. If so, `roomBytes` now leaves it a margin. */
-  shrinkAfter(error: unknown, wantedBytes: number): boolean {
+  /** Whether `error` says that the file cannot grow. If so, `write` is run with less room. */
+  retrySmaller(error: unknown, wantedBytes: number, write: () => void): boolean {
     // A quota or a limit on file size shows as a failed write.
     if (!this.file || !/^SQLITE_(FULL|IOERR_WRITE)/.test(errorCode(error))) return false;
     const bytes = this.file.size.usedBytes - wantedBytes - 16_384;
+    const before = this.full;
     this.full = { bytes, untilMs: performance.now() + FULL_DISK_REMEMBERED_MS };
-    this.file.rewindLog();
+    try {
+      this.file.rewindLog();
+      write();
+    } catch (laterError) {
+      // Dropping did not help, so nothing is to be dropped for it once the disk has room again.
+      this.full = before;
+      throw laterError;
+    }
     return true;
   }
 

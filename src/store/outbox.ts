@@ -176,8 +176,7 @@ export class Outbox {
     try {
       this.write(lends);
     } catch (error) {
-      if (!this.disk.shrinkAfter(error, this.unsavedBytes)) throw error;
-      this.write(lends);
+      if (!this.disk.retrySmaller(error, this.unsavedBytes, () => this.write(lends))) throw error;
     }
   }
 
