@@ -15,8 +15,8 @@ import { brokerStatus, type Output, type OutputOptions, untilIdle } from './deli
 import { DeliveryQueue } from './delivery-queue.js';
 
 const MAX_COMMAND_BYTES = 65_536;
-/** A machine with no clock battery starts in 1970 or 2000. */
-const CLOCK_SET_AFTER_MS = Date.UTC(2001, 0, 1);
+/** A machine with no clock battery starts in 1970, or on the day that its system was built. */
+const CLOCK_SET_AFTER_MS = Date.UTC(2025, 0, 1);
 
 type CommandHandler = (topic: string, payload: Buffer) => void;
 
