@@ -11,7 +11,8 @@ import { SoakSite } from './support/soak-site.js';
 const LIVES_PER_OPCUA_LIFE = 25;
 const SHARE_KILLED_WHILE_STARTING = 0.15;
 const SHARE_OF_KILLS_ON_ANY_DISK = 0.25;
-const STEPS_PER_MEMORY_SAMPLE = 8;
+const MEMORY_SAMPLES = 5;
+const CAUGHT_UP_MESSAGES = 20;
 
 const none = (name: string, value: number): Figure => ({ name, value, atMost: 0 });
 const some = (name: string, value: number): Figure => ({ name, value, atLeast: 1 });
@@ -21,22 +22,33 @@ function report(title: string, figures: readonly Figure[]): void {
   if (!figures.every(meetsTarget)) process.exitCode = 1;
 }
 
-async function faultsWithNoKill(site: SoakSite, seconds: number): Promise<Figure[]> {
-  const samples: Holdings[] = [];
+/** Faults hold memory and sockets while they last, so what is left is measured once they end. */
+async function holdingsAfterFaults(site: SoakSite, seconds: number): Promise<Holdings[]> {
   const endMs = performance.now() + 1000 * seconds;
-  while (performance.now() < endMs || samples.length < 3) {
-    for (let step = 0; step < STEPS_PER_MEMORY_SAMPLE; step++) await site.step();
-    samples.push(await site.daemon.holdings());
-  }
-  // The first third is for warming up. Faults hold memory while they last, so lows are compared.
-  const third = Math.floor(samples.length / 3);
-  const low = (key: keyof Holdings, from: number, to?: number): number =>
-    Math.min(...samples.slice(from, to).map((sample) => sample[key]));
-  const growth = (key: keyof Holdings): number => low(key, -third) - low(key, third, 2 * third);
+  while (performance.now() < endMs) await site.step();
+  await site.heal();
+  await waitFor('every link to recover', async () => {
+    const { sources, broker } = await site.daemon.status();
+    const isSound = Object.values(sources).every(({ healthy }) => healthy) && broker.connected;
+    return isSound && (await site.buffer()).buffered < CAUGHT_UP_MESSAGES;
+  });
+  const samples: Holdings[] = [];
+  while (samples.length < MEMORY_SAMPLES)
+    samples.push(await sleep(200).then(() => site.daemon.holdings()));
+  return samples;
+}
+
+async function faultsWithNoKill(site: SoakSite, seconds: number): Promise<Figure[]> {
+  // Until then the heap grows by the code that is compiled as it gets hot.
+  const warm = await holdingsAfterFaults(site, (2 * seconds) / 3);
+  const last = await holdingsAfterFaults(site, seconds / 3);
+  const low = (key: keyof Holdings, samples = last): number =>
+    Math.min(...samples.map((sample) => sample[key]));
+  const growth = (key: keyof Holdings): number => low(key) - low(key, warm);
   return [
-    { name: 'Live memory', value: low('liveMegabytes', -third), unit: 'MB' },
+    { name: 'Live memory', value: low('liveMegabytes'), unit: 'MB' },
     { name: 'Growth of live memory', value: growth('liveMegabytes'), unit: 'MB', atMost: 1.5 },
-    { name: 'Resident memory', value: low('residentMegabytes', -third), unit: 'MB' },
+    { name: 'Resident memory', value: low('residentMegabytes'), unit: 'MB' },
     {
       name: 'Growth of resident memory',
       value: growth('residentMegabytes'),
@@ -49,10 +61,10 @@ async function faultsWithNoKill(site: SoakSite, seconds: number): Promise<Figure
 }
 
 async function faultsWithKills(site: SoakSite, untilKills: number): Promise<void> {
-  while (site.dealt.kills < untilKills) {
+  for (let life = 1; site.dealt.kills < untilKills; life++) {
     await site.kill();
-    if (site.dealt.kills % 20 === 0) console.error(`${site.dealt.kills} kills`);
-    site.settings.withOpcua = site.dealt.kills % LIVES_PER_OPCUA_LIFE === 0;
+    site.settings.withOpcua = life % LIVES_PER_OPCUA_LIFE === 0;
+    if (site.settings.withOpcua) console.error(`${site.dealt.kills} kills`);
     site.launch();
     if (site.random() < SHARE_KILLED_WHILE_STARTING && site.dealt.kills < untilKills) {
       await sleep(600 * site.random());
@@ -134,6 +146,7 @@ async function soak(site: SoakSite, kills: number, calmSeconds: number): Promise
   await faultsWithKills(site, Math.ceil(kills * (1 - SHARE_OF_KILLS_ON_ANY_DISK)));
   report(`Messages after ${site.dealt.kills} kills`, await closeTheBooks(site));
   site.endsOnFullDisk = true;
+  await site.restartOnFullDisk();
   await faultsWithKills(site, kills);
   report('Messages after kills on a full disk too', await closeTheBooks(site));
   const exitCode = await site.daemon.end('SIGTERM');

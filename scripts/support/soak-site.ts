@@ -76,8 +76,20 @@ export class SoakSite {
 
   launch(): void {
     this.configure();
+    // With no process to name, only a disk that is really full is full for the start.
+    this.disk.set(this.#filledAtMs !== undefined, undefined);
     this.daemon = new WatchedDaemon(this.workspace);
+  }
+
+  /** A clean stop and a start, on a disk that takes at once whatever the stop has freed. */
+  async restartOnFullDisk(): Promise<void> {
+    if (this.#filledAtMs === undefined) this.#fillDisk();
     this.#applyDisk();
+    await this.#beforeLosingMemory();
+    if ((await this.daemon.end('SIGTERM')) !== 0) throw new Error(this.daemon.log.slice(-3000));
+    this.launch();
+    await this.daemon.started();
+    await this.step();
   }
 
   async kill(): Promise<void> {
