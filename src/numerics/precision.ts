@@ -36,6 +36,16 @@ function invert(matrix: Float64Array, size: number): void {
   }
 }
 
+export interface IsolateOptions {
+  readonly most: number;
+  /** It stops when what is left is under this part of the first drop. */
+  readonly leastShare: number;
+  /** These axes go before all others, and are not listed. */
+  readonly unknown: readonly number[];
+  /** The axis to list first, where other evidence says which it is. */
+  readonly first?: number;
+}
+
 /** The inverse of a covariance: it whitens, and says what each axis should be given the others. */
 export class Precision {
   readonly size: number;
@@ -110,12 +120,11 @@ export class Precision {
 
   /**
    * Takes away, one at a time, the axis whose removal shortens the vector most, so that a fault in
-   * one axis is not smeared over those that it is correlated with. The `unknown` axes go first and
-   * are not listed. It stops when what is left is under `leastShare` of the first drop.
+   * one axis is not smeared over those that it is correlated with.
    */
   isolate(
     vector: Float64Array,
-    { most, leastShare, unknown }: { most: number; leastShare: number; unknown: readonly number[] },
+    { most, leastShare, unknown, first }: IsolateOptions,
   ): { axis: number; drop: number }[] {
     const { size } = this;
     const [pull, left] = this.#scratch;
@@ -128,7 +137,7 @@ export class Precision {
       for (let other = 1; other < size; other++) {
         if (pull[other] ** 2 / left[other] > pull[axis] ** 2 / left[axis]) axis = other;
       }
-      axis = unknown[columns.length] ?? axis;
+      if (taken.length === 0) axis = unknown[columns.length] ?? first ?? axis;
       const root = Math.sqrt(left[axis]);
       const whitened = pull[axis] / root;
       if (!Number.isFinite(whitened)) break;

@@ -7,27 +7,59 @@ const MOST_CONTRIBUTORS = 5;
 /** A tag is listed if it weighs at least this part of what the first does. */
 const LEAST_WEIGHT = 0.1;
 
+/** A tag that explains this part of what the best does is as likely to be at fault. */
+const TIE = 0.6;
+/** A tie goes to a tag that jumped by this many times its noise, and the other's jump. */
+const CLEAR_JUMP = 3;
+
 export interface Culprit {
   readonly axis: number;
   readonly weight: number;
 }
 
 /** The axes behind a score, heaviest first. A lasting shift is told before mere noise. */
-export function culpritsOf(scorer: Scorer, point: Float64Array): Culprit[] {
+export function culpritsOf(
+  scorer: Scorer,
+  point: Float64Array,
+  jumps?: readonly number[],
+): Culprit[] {
   const unknown = unknownAxes(point);
+  const first = jumps && unknown.length === 0 ? jumpedAxis(scorer, jumps) : undefined;
   const isShift = scorer.shiftScore >= Math.min(1, scorer.energyScore);
   const all = isShift
     ? scorer.yardstick.lasting
-        .isolate(scorer.shift, { most: MOST_CONTRIBUTORS, leastShare: LEAST_WEIGHT, unknown })
+        .isolate(scorer.shift, {
+          most: MOST_CONTRIBUTORS,
+          leastShare: LEAST_WEIGHT,
+          unknown,
+          first,
+        })
         .map(({ axis, drop }) => ({ axis, weight: drop }))
     : Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
   return all
     .filter(({ axis, weight }) => weight > 0 && !unknown.includes(axis))
     .sort((a, b) => b.weight - a.weight)
     .filter(
-      ({ weight }, rank, [first]) =>
-        rank < MOST_CONTRIBUTORS && weight >= LEAST_WEIGHT * first.weight,
+      ({ weight }, rank, [heaviest]) =>
+        rank < MOST_CONTRIBUTORS && weight >= LEAST_WEIGHT * heaviest.weight,
     );
+}
+
+/** Where two tags only check each other, the one at fault is the one that moved. */
+function jumpedAxis(
+  { pull, tagAxis, statistics, yardstick }: Scorer,
+  jumps: readonly number[],
+): number | undefined {
+  let found: number | undefined;
+  let toBeat = CLEAR_JUMP * Math.max(1, Math.abs(jumps[tagAxis]));
+  for (let axis = 0; axis < pull.length; axis++) {
+    const jump = jumps[axis] * Math.sign(pull[axis]);
+    const explained = pull[axis] ** 2 / yardstick.lasting.diagonal[axis];
+    if (jump <= toBeat || explained < TIE * statistics.tag ** 2) continue;
+    found = axis;
+    toBeat = jump;
+  }
+  return found;
 }
 
 /** What an improvement consists of: the levers and the tags that got better, farthest moved first. */

@@ -20,6 +20,7 @@ export interface DetectorState {
   readonly drift: number[];
   readonly lag: number[];
   readonly recent: number[];
+  readonly before: number[];
   readonly regimes: RegimeState[];
   readonly nearest: number;
   readonly episode?: EpisodeState;
@@ -39,6 +40,8 @@ export class Detector {
   readonly #lag: Float64Array;
   /** The residual's moving mean, with no ceiling. */
   readonly #recent: Float64Array;
+  /** The moving mean of the points, up to the last frame. */
+  readonly #before: Float64Array;
   readonly #point: Float64Array;
   readonly #scratch: Float64Array;
   #regimes: Regime[];
@@ -53,6 +56,7 @@ export class Detector {
     this.drift = Float64Array.from(state?.drift ?? new Float64Array(size));
     this.#lag = Float64Array.from(state?.lag ?? new Float64Array(size));
     this.#recent = Float64Array.from(state?.recent ?? new Float64Array(size));
+    this.#before = Float64Array.from(state?.before ?? new Float64Array(size));
     this.#point = new Float64Array(size);
     this.#scratch = new Float64Array(size);
     this.#regimes = (state?.regimes ?? [undefined]).map((saved) => new Regime(this.space, saved));
@@ -65,6 +69,11 @@ export class Detector {
 
   get isUnfamiliar(): boolean {
     return this.#episode !== undefined;
+  }
+
+  /** See `Episode`. */
+  get jumps(): readonly number[] | undefined {
+    return this.#episode?.jumps;
   }
 
   /** How far an axis has lately been above what is expected, in standard deviations. */
@@ -83,8 +92,9 @@ export class Detector {
       if (Number.isNaN(point[axis])) missing++;
     }
     if (missing > point.length / 2) return undefined;
-    const sinceMs = timeMs - (this.#lastMs ?? timeMs);
-    if (sinceMs < 0 || sinceMs > GAP_WINDOWS * windowFrames * space.stepMs) this.#emptyWindows();
+    const sinceMs = timeMs - (this.#lastMs ?? Infinity);
+    const isAfterGap = sinceMs < 0 || sinceMs > GAP_WINDOWS * windowFrames * space.stepMs;
+    if (isAfterGap) this.#emptyWindows();
     this.#lastMs = timeMs;
 
     let score = Infinity;
@@ -99,12 +109,16 @@ export class Detector {
       this.#recent[axis] += (residual[axis] - this.#recent[axis]) / windowFrames;
     }
     if (missing > 0) this.#fillInPoint();
+    if (isAfterGap) this.#before.set(point);
     if (score > 1) {
-      this.#episode ??= new Episode(point.length);
+      this.#episode ??= this.#startEpisode();
       this.#episode.add(point);
       this.#calmIn = CALM_WINDOWS * windowFrames;
     } else {
       this.#episode = undefined;
+    }
+    for (let axis = 0; axis < point.length; axis++) {
+      this.#before[axis] += (point[axis] - this.#before[axis]) / windowFrames;
     }
     return score;
   }
@@ -142,6 +156,7 @@ export class Detector {
       drift: Array.from(this.drift),
       lag: Array.from(this.#lag),
       recent: Array.from(this.#recent),
+      before: Array.from(this.#before),
       regimes: this.#regimes.map((regime) => regime.save()),
       nearest: this.#regimes.indexOf(this.nearest),
       episode: this.#episode?.save(),
@@ -149,6 +164,14 @@ export class Detector {
       calmIn: this.#calmIn,
       lastMs: this.#lastMs,
     };
+  }
+
+  #startEpisode(): Episode {
+    const episode = new Episode(this.#point.length);
+    this.space.axes.forEach(({ noise, spread }, axis) => {
+      episode.jumps[axis] = (this.#point[axis] - this.#before[axis]) / (noise || spread);
+    });
+    return episode;
   }
 
   #teachGas(): void {

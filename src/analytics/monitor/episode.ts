@@ -6,6 +6,7 @@ export interface EpisodeState {
   readonly level: number[];
   readonly last: number[];
   readonly jitter: number[];
+  readonly jumps: number[];
 }
 
 /** Where the plant has lately been during a spell of unfamiliar operation, and how noisily. */
@@ -13,6 +14,8 @@ export class Episode {
   readonly level: number[];
   /** Half the mean squared step of each axis, which estimates the variance of its noise. */
   readonly jitter: number[];
+  /** How far each axis had just moved when the episode began, in standard deviations of noise. */
+  readonly jumps: number[];
   readonly #last: number[];
   #frames: number;
 
@@ -21,6 +24,7 @@ export class Episode {
     this.#frames = state?.frames ?? 0;
     this.level = copy(state?.level);
     this.jitter = copy(state?.jitter);
+    this.jumps = copy(state?.jumps);
     this.#last = copy(state?.last);
   }
 
@@ -36,6 +40,6 @@ export class Episode {
 
   save(): EpisodeState {
     const [level, last, jitter] = [this.level, this.#last, this.jitter].map((all) => all.slice());
-    return { frames: this.#frames, level, last, jitter };
+    return { frames: this.#frames, level, last, jitter, jumps: this.jumps.slice() };
   }
 }

@@ -183,7 +183,7 @@ export class Monitor {
     const point = excused.length > 0 ? nearest.point.slice() : nearest.point;
     if (unexplained) for (const axis of excused) point[axis] = Number.NaN;
     const culprits = unexplained
-      ? culpritsOf(unexplained, point)
+      ? culpritsOf(unexplained, point, detector.jumps)
       : moversAmong(
           excused.filter((axis) => !Number.isNaN(point[axis])),
           (axis) => detector.standingOf(axis),

@@ -56,6 +56,19 @@ describe('a trained monitor', () => {
     expect(contributors[0].share).toBeGreaterThanOrEqual(contributors[1].share);
   });
 
+  it.each(['a', 'b'])('names %s when it jumps away from the only tag that checks it', (tag) => {
+    const random = seededRandom(4);
+    const wave = (at) => 10 * Math.sin(at / 200);
+    const pair = (at) => ({
+      a: wave(at) + 0.1 * gaussian(random),
+      b: wave(at) + 0.1 * gaussian(random),
+    });
+    const run = new Run({ tags: ['a', 'b'] }, train({ tags: ['a', 'b'] }, frames(5000, pair)));
+    const verdicts = run.over(1500, (at) => plus(pair(at), { [tag]: at < 100 ? 0 : 2 })).slice(110);
+    const named = verdicts.filter(({ contributors }) => contributors[0]?.tag === tag);
+    expect(named.length / verdicts.length).toBeGreaterThan(0.95);
+  });
+
   it('sees an oscillation that has no mean', () => {
     const { run, next } = start();
     const verdicts = run.over(200, (at) => plus(next(), { vibration: at % 2 ? 6 : -6 })).slice(20);
