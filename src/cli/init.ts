@@ -134,7 +134,7 @@ function findingLines({ proposal, warnings }: Start): string[] {
   return [
     `Condition: ${widths.join(', ')}${guess ? ' (a guess; --condition names another)' : ''}`,
     context.length > 0
-      ? `Context: ${context.map(({ tag }) => yamlText(tag)).join(', ')}`
+      ? `Context: ${context.map(yamlText).join(', ')}`
       : 'Context: none recognised. List any weather, fuel or feed on the `context` line',
     ...(running ? [`Running: while ${yamlText(running.tag)} is above ${running.above}`] : []),
     `Candidates for levers: ${proposal.candidates.length}`,

@@ -74,7 +74,8 @@ function replay(
     trained.map(({ name }) => [name, new VerdictLog(timesMs, asset.sampleMs)]),
   );
   const verdictsByTopic = new Map([...verdicts].map(([name, log]) => [`monitors/${name}`, log]));
-  const pipeline = new AssetPipeline({ ...asset, monitors: trained }, models);
+  // A trial would hide the advice of every second block.
+  const pipeline = new AssetPipeline({ ...asset, trial: undefined, monitors: trained }, models);
   let row = 0;
   for (const frame of raw.frames()) {
     // A running daemon may have stored more since the table was built.

@@ -1,5 +1,11 @@
 import { addScaled } from '../../numerics/least-squares.js';
-import { clamp, dot, quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
+import {
+  clamp,
+  dot,
+  mean,
+  quantileOfSorted,
+  sortedValues,
+} from '../../numerics/summary-statistics.js';
 import { centred, correlation } from './correlation.js';
 import type { Columns } from './rank.js';
 
@@ -14,6 +20,7 @@ const FRAMES_PER_CONDITION = 200;
 const MAX_CONDITIONS = 20;
 /** Below this share of its usual high value, a load is a stop. */
 const STOP_SHARE = 0.05;
+const LEAST_WORKING_SHARE = 0.1;
 
 export interface ConditionGuess {
   readonly tag: string;
@@ -36,12 +43,16 @@ export function guessCondition(objective: Float64Array, columns: Columns): Condi
 
 /** Finds b where the objective is a ÷ b, which in logarithms is a difference. */
 function findDivisor(objective: Float64Array, columns: Columns): string | undefined {
-  const logOf = (values: Float64Array): Float64Array =>
-    values.map((value, row) => (value > 0 && objective[row] > 0 ? Math.log(value) : Number.NaN));
-  const target = centred(logOf(objective));
+  // Extremes are kept: the identity holds for them too, and would not once they were pulled in.
+  const logOf = (values: Float64Array): Float64Array => {
+    const logs = values.map((value, row) => (objective[row] > 0 ? Math.log(value) : Number.NaN));
+    const centre = mean(logs.filter(Number.isFinite));
+    return logs.map((log) => (Number.isFinite(log) ? log - centre : 0));
+  };
+  const target = logOf(objective);
   const logs = [...columns]
     .slice(0, MAX_RATIO_COLUMNS)
-    .map(([tag, values]) => ({ tag, log: centred(logOf(values)) }))
+    .map(([tag, values]) => ({ tag, log: logOf(values) }))
     .map((each) => ({ ...each, size: dot(each.log, each.log), along: dot(each.log, target) }));
   const targetSize = dot(target, target);
   let best = { tag: undefined as string | undefined, fit: RATIO_CORRELATION };
@@ -103,5 +114,7 @@ export function stopLevel(load: Float64Array): number | undefined {
   // A temperature passes through zero, and has as many values beside it as on it.
   if (!(stopped > countIn(floor, 3 * floor) + countIn(-Infinity, -floor))) return undefined;
   const working = sorted.filter((value) => value >= floor);
+  // A few wild readings make all the true ones look like zero.
+  if (working.length < LEAST_WORKING_SHARE * sorted.length) return undefined;
   return roundNumber(quantileOfSorted(working, 0.02) / 2);
 }

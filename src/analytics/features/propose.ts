@@ -7,9 +7,9 @@ import {
   guessCondition,
   stopLevel,
 } from './condition-guess.js';
-import { type ContextGuess, guessContext, hasWeatherName } from './context-guess.js';
 import { type Columns, type Ranking, rankCandidates } from './rank.js';
 import { type Screened, screenColumn } from './screen.js';
+import { cyclingDaily, hasWeatherName } from './weather.js';
 
 /** Neighbouring frames repeat each other, so more rows than these change no ranking. */
 const MAX_ROWS = 5000;
@@ -22,6 +22,7 @@ const MONITORED_COVERAGE = 0.95;
 const CONTEXT_COVERAGE = 0.1;
 /** A column that repeats its last value more often than this moves in steps. */
 const HELD_SHARE = 0.5;
+const MAX_CONTEXT = 4;
 const MAX_MONITOR_TAGS = 12;
 
 export interface FeatureProblem {
@@ -41,7 +42,9 @@ export interface Proposal extends Ranking {
   /** Set where the condition was not given. */
   readonly guess?: ConditionGuess;
   readonly running?: { readonly tag: string; readonly above: number; readonly stops: number };
-  readonly context: readonly ContextGuess[];
+  /** Columns with the name of weather, and others with its daily cycle. */
+  readonly context: readonly string[];
+  readonly cycling: readonly string[];
   readonly monitorTags: readonly string[];
   readonly screened: readonly Screened[];
   /** Columns with too few believable values to be ranked. */
@@ -70,28 +73,22 @@ export function proposeRoles(problem: FeatureProblem): Proposal {
       constantAt === undefined && !needed.includes(tag) && !operands.includes(tag),
   );
   const conditions = conditionTags.map(sampled);
-  const held = new Set(
-    screened.flatMap(({ tag, heldShare }) => (heldShare > HELD_SHARE ? tag : [])),
-  );
-  const mayBeContext = (each: Screened): boolean =>
-    coverage(each) >= (hasWeatherName(each.tag) ? CONTEXT_COVERAGE : MONITORED_COVERAGE);
-  const context = guessContext(
-    sampledAll(varying.filter(mayBeContext)),
-    pick(table.timesMs, rows),
-    conditions,
-    (tag) => held.has(tag),
-  );
-  const contextTags = context.map(({ tag }) => tag);
-  const others = varying.filter(({ tag }) => !contextTags.includes(tag));
+  const context = varying
+    .flatMap((each) =>
+      hasWeatherName(each.tag) && coverage(each) >= CONTEXT_COVERAGE ? each.tag : [],
+    )
+    .slice(0, MAX_CONTEXT);
+  const others = varying.filter(({ tag }) => !context.includes(tag));
+  const candidates = sampledAll(others.filter((each) => coverage(each) >= RANKED_COVERAGE));
   const ranking = rankCandidates({
     objective: sampled(objective),
     conditions,
-    context: contextTags.map(sampled),
-    candidates: sampledAll(others.filter((each) => coverage(each) >= RANKED_COVERAGE)),
+    context: context.map(sampled),
+    candidates,
   });
   const lively = new Set(
     screened.flatMap((each) =>
-      coverage(each) >= MONITORED_COVERAGE && !held.has(each.tag) ? each.tag : [],
+      coverage(each) >= MONITORED_COVERAGE && each.heldShare <= HELD_SHARE ? each.tag : [],
     ),
   );
   const distinct = ranking.candidates.flatMap(({ tag, twinOf }) => (twinOf ? [] : tag));
@@ -104,10 +101,11 @@ export function proposeRoles(problem: FeatureProblem): Proposal {
     guess,
     running,
     context,
+    cycling: cyclingDaily(candidates, pick(table.timesMs, rows), conditions),
     monitorTags: [
       ...conditionTags,
       objective,
-      ...[...contextTags, ...distinct].filter((tag) => lively.has(tag)),
+      ...[...context, ...distinct].filter((tag) => lively.has(tag)),
     ].slice(0, MAX_MONITOR_TAGS),
     screened,
     sparse: others.flatMap((each) => (coverage(each) < RANKED_COVERAGE ? each.tag : [])),

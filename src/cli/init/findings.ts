@@ -10,7 +10,7 @@ export const percent = (share: number): string => `${Math.round(100 * share)} %`
 const listed = (names: readonly string[]): string => names.map(yamlText).join(', ');
 
 /** A table of the best `most` candidates. Names come last, since their width varies. */
-export function candidateLines({ candidates }: Proposal, most: number): string[] {
+export function candidateLines({ candidates, cycling }: Proposal, most: number): string[] {
   const row = (cells: readonly string[], name: string): string =>
     `${cells.map((cell, at) => cell.padStart([6, 11, 6][at])).join('  ')}  ${name}`;
   const rows = candidates
@@ -18,7 +18,9 @@ export function candidateLines({ candidates }: Proposal, most: number): string[]
     .map(({ tag, gain, correlation, freeShare, twinOf }) =>
       row(
         [gain === undefined ? '-' : percent(gain), correlation.toFixed(2), percent(freeShare)],
-        yamlText(tag) + (twinOf === undefined ? '' : `  (moves with ${yamlText(twinOf)})`),
+        yamlText(tag) +
+          (twinOf === undefined ? '' : `  (moves with ${yamlText(twinOf)})`) +
+          (cycling.includes(tag) ? '  (has a daily cycle, as weather does)' : ''),
       ),
     );
   return rows.length > 0 ? [row(['adds', 'correlation', 'free'], 'column'), ...rows] : [];
@@ -31,8 +33,9 @@ export function warningsOf(
   unread: { readonly text: readonly string[]; readonly unnameable: readonly string[] },
 ): string[] {
   const { restatements, screened, conditions, sparse } = proposal;
-  const restating = (of: string): string[] =>
-    restatements.flatMap((each) => (each.of === of ? each.tag : []));
+  const restating = (of: string): string =>
+    listed(restatements.flatMap((each) => (each.of === of ? each.tag : [])));
+  const name = yamlText(objective.tag);
   const operands = [...objective.operands.values()].filter(
     (tag) => !conditions.some((condition) => condition.tag === tag),
   );
@@ -45,11 +48,13 @@ export function warningsOf(
       : [],
   );
   const warnings = [
+    [`Not levers, since they merely restate ${name}`, listed(operands)],
     [
-      `Not levers, since they merely restate ${yamlText(objective.tag)}`,
-      listed([...operands, ...restating('objective')]),
+      `Likely to merely restate ${name}, since each explains nearly all that the conditions ` +
+        'leave of it (list one as a lever only if it is truly set)',
+      restating('objective'),
     ],
-    ['Not levers, since they merely restate the condition', listed(restating('condition'))],
+    ['Not levers, since they merely restate the condition', restating('condition')],
     ['Constant, or as good as constant', constant.join(', ')],
     [
       'Frozen, and not believed while they are (a set-point needs `setpoint: true` under `tags`)',

@@ -16,10 +16,6 @@ const GUESS_REASONS = {
   'load name': "it has a load's name, and many other columns follow it",
   'followed most': 'the other columns follow it most',
 };
-const CONTEXT_REASONS = {
-  'weather name': 'Proposed for having the name of weather.',
-  'daily cycle': 'Proposed for a daily cycle like that of weather: take out any that can be set.',
-};
 
 export interface Start {
   readonly timezone?: string;
@@ -102,10 +98,10 @@ function benchmarkLines({ goal, objective, proposal }: Start): string[] {
     '',
     ...note(
       `What moves ${name}, but nobody can set. ` +
-        (context.length > 0 ? CONTEXT_REASONS[context[0].because] : 'No weather was recognised.') +
+        (context.length > 0 ? 'These have the names of weather.' : 'No weather was recognised.') +
         ' Add any candidate below that is weather, fuel or feed, or a lever may get its credit.',
     ),
-    `${IN_BENCHMARK}context: ${yamlList(context.map(({ tag }) => tag))}`,
+    `${IN_BENCHMARK}context: ${yamlList(context)}`,
     '',
     ...note(
       `Conditions and context explain ${percent(proposal.explainedShare)} of the variance of ` +
