@@ -1,5 +1,6 @@
 import { type Contrast, contrastPeriods, type Period } from '../../analytics/monitor/contrast.js';
 import { shownValue } from '../../analytics/monitor/verdict.js';
+import { tagsBySlot } from '../../asset/definition.js';
 import { roughDurationText } from '../../asset/time-text.js';
 import { quantile, sum } from '../../numerics/summary-statistics.js';
 import { overTime, secondsOf } from '../charts/thinning.js';
@@ -41,7 +42,7 @@ export function monitorSections(view: View): Content {
             gasFigures(view, monitor),
             scoreFigure(view, monitor),
             episodeTable(view, monitor),
-            contrasts(view, monitor),
+            contrasts(view, monitor, settings.tags),
           ]
         : notice(html`There is no model. <code>trimtab train</code> makes one, or says what history
             still lacks.`),
@@ -110,12 +111,15 @@ function episodeTable(view: View, { episodes }: MonitorStudy): Content {
   ];
 }
 
-function contrasts(view: View, monitor: MonitorStudy): Content {
+function contrasts(view: View, monitor: MonitorStudy, tags: readonly string[]): Content {
   const { history, asset } = view.study;
   const byBand = (monitor.state.contrasts ?? []).map(({ band, contrast }) =>
     contrastTable(view, `Judged by the band of ${band.tag}`, contrast),
   );
+  // An episode of lab results starts at a sample, but its causes lie in the time before that.
+  const isLabOnly = tagsBySlot(asset).every(({ name, lab }) => lab || !tags.includes(name));
   const byEpisode =
+    !isLabOnly &&
     monitor.episodes.length > 0 &&
     contrastTable(
       view,
