@@ -187,7 +187,9 @@ const interrupted = new Promise<never>((_, reject) => {
 });
 try {
   await site.open(!values['no-mount']);
-  console.log(`Seed ${seed}. The disk is filled through ${site.disk.kind}.`);
+  console.log(
+    `Seed ${seed}. The data folder is ${site.disk.isMounted ? 'a' : 'not a'} small tmpfs.`,
+  );
   await Promise.race([soak(site, kills, seconds), interrupted]);
 } catch (error) {
   console.error(`The soak with seed ${seed} failed. ${(error as Error).message}`);

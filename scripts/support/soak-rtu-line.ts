@@ -4,7 +4,8 @@ import type { Random } from '../../src/numerics/random.js';
 import type { LinkState } from './soak-relay.js';
 
 const REQUEST_BYTES = 8;
-const LATE_MS = 700;
+/** Lands in the middle of the wait for the reply after the one that timed out. */
+const LATE_MS = 850;
 
 /**
  * One RTU unit behind a transparent converter. Like a real converter, it hands a late reply to

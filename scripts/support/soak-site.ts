@@ -6,7 +6,7 @@ import type { BufferStatus } from '../../src/store/outbox-status.js';
 import { type Mosquitto, startMosquitto } from './mosquitto.js';
 import { Audit } from './soak-audit.js';
 import { WatchedDaemon, waitFor } from './soak-daemon.js';
-import { type SoakDisk, smallDisk } from './soak-disk.js';
+import { type DiskState, SoakDisk } from './soak-disk.js';
 import { type SoakPlant, startPlant } from './soak-plant.js';
 import { type LinkState, Relay } from './soak-relay.js';
 import { Workspace } from './trimtab.js';
@@ -35,6 +35,7 @@ export class SoakSite {
   #brokerLink!: Relay;
   #plant!: SoakPlant;
   #brokerFault?: (typeof BROKER_FAULTS)[number];
+  #diskState: DiskState = 'free';
   #filledAtMs?: number;
   #epoch?: string;
   readonly #faultyLinks = new Set<SoakPlant['links'][number]>();
@@ -47,7 +48,7 @@ export class SoakSite {
     const { folder } = this.workspace;
     // Traffic draws from a generator of its own, so that the order of faults follows the seed.
     const noise = seededRandom(this.random() * 2 ** 31);
-    this.disk = smallDisk(join(folder, 'data'), mayMount);
+    this.disk = new SoakDisk(join(folder, 'data'), mayMount);
     this.#broker = await startMosquitto(['persistence true', `persistence_location ${folder}/`]);
     this.#brokerLink = await Relay.to(this.#broker.port, noise);
     this.#plant = await startPlant(join(folder, 'server'), noise);
@@ -77,13 +78,13 @@ export class SoakSite {
   launch(): void {
     this.configure();
     // With no process to name, only a disk that is really full is full for the start.
-    this.disk.set(this.#filledAtMs !== undefined, undefined);
+    this.disk.set(this.#diskState, undefined);
     this.daemon = new WatchedDaemon(this.workspace);
   }
 
   /** A clean stop and a start, on a disk that takes at once whatever the stop has freed. */
   async restartOnFullDisk(): Promise<void> {
-    if (this.#filledAtMs === undefined) this.#fillDisk();
+    this.#fillDisk('full');
     this.#applyDisk();
     await this.#beforeLosingMemory();
     if ((await this.daemon.end('SIGTERM')) !== 0) throw new Error(this.daemon.log.slice(-3000));
@@ -119,7 +120,7 @@ export class SoakSite {
     if (this.#flips(this.#brokerFault !== undefined))
       await this.setBroker(this.#brokerFault ? undefined : this.#pick(BROKER_FAULTS));
     if (this.#flips(this.#filledAtMs !== undefined)) {
-      if (this.#filledAtMs === undefined) this.#fillDisk();
+      if (this.#filledAtMs === undefined) this.#fillDisk(this.#pick(['full', 'refusing']));
       else await this.#freeDisk();
     }
     this.#applyDisk();
@@ -168,19 +169,21 @@ export class SoakSite {
     this.unsavedFromMs.set(this.#epoch, this.#filledAtMs - COMMIT_WITHIN_MS);
   }
 
-  #fillDisk(): void {
-    this.#filledAtMs = Date.now();
+  #fillDisk(state: DiskState): void {
+    this.#diskState = state;
+    this.#filledAtMs ??= Date.now();
     this.dealt.disk++;
   }
 
   async #freeDisk(): Promise<void> {
+    this.#diskState = 'free';
     this.#filledAtMs = undefined;
     this.#applyDisk();
     await waitFor('commits to resume', async () => !(await this.buffer()).fault);
   }
 
   #applyDisk(): void {
-    this.disk.set(this.#filledAtMs !== undefined, this.daemon.pid);
+    this.disk.set(this.#diskState, this.daemon.pid);
   }
 
   #flips(isFaulty: boolean): boolean {
