@@ -5,7 +5,7 @@ const mayImportOnly = (folder, allowed) => ({
   name: `${folder}-is-pure`,
   severity: 'error',
   from: { path: within(folder) },
-  to: { pathNot: [within(allowed), '^src/user-error\\.ts$', '^node_modules/jsep/'] },
+  to: { pathNot: [within(allowed), '^src/user-error\\.ts$', '^node_modules/(jsep|ml-matrix)/'] },
 });
 
 module.exports = {
