@@ -6,7 +6,13 @@ import {
 } from '../analytics/peers/peer-comparison.js';
 import { quantile } from '../numerics/summary-statistics.js';
 import { UserError } from '../user-error.js';
-import { AlertBook, type AlertBookState, type Finding } from './alerts/alert-book.js';
+import {
+  AlertBook,
+  type AlertBookState,
+  type Finding,
+  type ShownAlerts,
+  type Trouble,
+} from './alerts/alert-book.js';
 import type { AlertCommand } from './alerts/commands.js';
 import { type AssetDefinition, type TagContext, tagContext } from './definition.js';
 import type { Frame } from './frame.js';
@@ -67,6 +73,10 @@ export class GroupPipeline {
     const stillFits = JSON.stringify(saved?.peerTags) === JSON.stringify(this.#peerTags);
     this.#peers = new PeerComparison(this.#peerTags.length, stillFits ? saved?.peers : undefined);
     this.#book = new AlertBook(alertTimings(model), saved?.alerts);
+  }
+
+  get alerts(): ShownAlerts {
+    return this.#book.shown();
   }
 
   /** Steps a member. The frame's alerts follow the last member's step, or else the next frame. */
@@ -143,8 +153,9 @@ export class GroupPipeline {
     const isCommon = sharing.length >= Math.max(fewestMembers, leastShare * this.#size);
     // The last members to recover are still part of the episode.
     this.#sharing.set(monitor, isCommon || this.#book.isInEpisode(monitor) ? sharing : []);
-    const describe = (): { text: string; members: string[] } => ({
+    const describe = (): Trouble => ({
       text: `${sharing.length} of ${this.#size} members are anomalous together, most of them in ${causes[0][0]}`,
+      tag: causes[0][0],
       members: sharing.map(({ asset }) => asset.name),
     });
     return { isAbnormal: judged.length === 0 ? undefined : isCommon, describe };
@@ -168,13 +179,14 @@ export class GroupPipeline {
   #drift(member: AssetPipeline, departure?: Departure): Finding {
     if (!departure) return { isAbnormal: undefined };
     const { tagIndex, moved, deviations } = departure;
-    const describe = (): { text: string; tag: string } => {
+    const describe = (): Trouble => {
       const tag = this.#peerTags[tagIndex];
-      const amount =
-        `${Number(Math.abs(moved).toPrecision(2))} ${this.#context.unitOf(tag) ?? ''}`.trim();
+      const drifted = Number(moved.toPrecision(2));
+      const amount = `${Math.abs(drifted)} ${this.#context.unitOf(tag) ?? ''}`.trim();
       return {
         text: `${tag} has drifted ${amount} ${moved > 0 ? 'above' : 'below'} its peers`,
         tag,
+        drifted,
       };
     };
     const limit = watchOf(member).isDriftingFromPeers ? DRIFT.ends : DRIFT.begins;

@@ -86,5 +86,14 @@ function inTrial(guidance: Guidance, { isOn, untilMs }: Block): object {
   // Any target on show would leak into the blocks that are to be run as usual.
   const { condition, objective } = guidance;
   const text = 'Trial block without advice: run the plant as usual';
-  return { status: 'reference', condition, objective, levers: {}, missing: text, text, trial };
+  return {
+    status: 'reference',
+    condition,
+    objective,
+    levers: {},
+    cause: 'trial',
+    missing: text,
+    text,
+    trial,
+  };
 }

@@ -1,5 +1,12 @@
+import type { MonitorState } from '../analytics/monitor/monitor.js';
 import type { Verdict } from '../analytics/monitor/verdict.js';
-import { AlertBook, type AlertBookState, eventFor, type Finding } from './alerts/alert-book.js';
+import {
+  AlertBook,
+  type AlertBookState,
+  eventFor,
+  type Finding,
+  type ShownAlerts,
+} from './alerts/alert-book.js';
 import type { AlertCommand } from './alerts/commands.js';
 import { AT_ONCE, type Episode, type EpisodeTiming, stepEpisode } from './alerts/episode.js';
 import { type AssetDefinition, PEERS_WATCHER, type TagContext, tagContext } from './definition.js';
@@ -83,6 +90,14 @@ export class WatchStage {
     return this.#watches[index].verdict;
   }
 
+  monitorStateAt(index: number): MonitorState {
+    return this.#watches[index].learner.analytic.save().monitor;
+  }
+
+  get alerts(): ShownAlerts {
+    return this.#book.shown();
+  }
+
   get isDriftingFromPeers(): boolean {
     return this.#book.isInEpisode(PEERS_WATCHER);
   }
@@ -160,11 +175,11 @@ export class WatchStage {
   }
 
   #findingOf(verdict: Verdict): Finding {
-    const { status, contributors } = verdict;
+    const { status, contributors, outOfBand } = verdict;
     if (status === 'unknown' && !this.#isStopped) return NOT_KNOWN;
     return {
       isAbnormal: status === 'anomalous',
-      describe: () => ({ text: this.#contributorsText(verdict), contributors }),
+      describe: () => ({ text: this.#contributorsText(verdict), contributors, outOfBand }),
     };
   }
 

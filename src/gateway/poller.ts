@@ -54,6 +54,10 @@ export class Poller {
     return this.#underWay;
   }
 
+  get latest(): Scan | undefined {
+    return this.#latest;
+  }
+
   get isStuck(): boolean {
     return this.#underWay !== undefined && performance.now() - this.#startedAtMs > STUCK_AFTER_MS;
   }

@@ -28,18 +28,36 @@ export interface WatchGuidance {
 export interface NoGuidance {
   readonly status: 'none';
   readonly reason: NoGuidanceReason;
+  /** The tag that has no value, or the lever that is settling. */
+  readonly tag?: string;
   readonly condition: Condition | null;
   readonly text: string;
 }
 
-export interface Reference {
+/** What stands between a reference and advice. */
+export interface Obstacle {
+  readonly cause:
+    | 'history'
+    | 'unproven'
+    | 'approval'
+    | 'no value'
+    | 'unfamiliar'
+    | 'withdrawn'
+    | 'limits'
+    | 'already better'
+    | 'trial';
+  readonly tag?: string;
+  readonly brokenLimit?: string;
+  /** The same in English. */
+  readonly missing: string;
+}
+
+export interface Reference extends Obstacle {
   readonly status: 'reference';
   readonly condition: Condition;
   readonly objective: ObjectiveGuidance;
   readonly levers: Readonly<Record<string, LeverGuidance>>;
   readonly watch?: Readonly<Record<string, WatchGuidance>>;
-  /** What stands between this and advice. */
-  readonly missing: string;
   readonly text: string;
 }
 
@@ -72,6 +90,8 @@ export interface Advice {
   readonly saving: Saving;
   /** No move is worth making. */
   readonly onTarget: boolean;
+  /** A limit that the present settings break, and that the targets restore. */
+  readonly brokenLimit?: string;
   readonly text: string;
 }
 

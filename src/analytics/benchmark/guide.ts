@@ -3,7 +3,7 @@ import { Adviser } from './advice/adviser.js';
 import type { ValueOfTag } from './advice/space.js';
 import type { UpkeepState } from './advice/upkeep.js';
 import { type Condition, ConditionTracker, conditionText } from './conditions.js';
-import type { Guidance, NoGuidance, NoGuidanceReason, Reference } from './guidance.js';
+import type { Guidance, NoGuidance, NoGuidanceReason, Obstacle, Reference } from './guidance.js';
 import type { BenchmarkModel, ConditionBenchmark } from './model.js';
 import type { BenchmarkSettings, Limit } from './settings.js';
 import { TagDisplay, type UnitOf } from './shown-numbers.js';
@@ -25,6 +25,14 @@ export interface PlantState {
 
 /** What a guide has found of how its model's advice holds up. It is plain JSON. */
 export type GuideState = UpkeepState;
+
+function obstacleIn({ evidence: { missing }, surface }: BenchmarkModel): Obstacle {
+  if (missing !== undefined) return { cause: surface ? 'unproven' : 'history', missing };
+  return {
+    cause: 'approval',
+    missing: 'Advice is ready, and waits for an engineer to approve the model',
+  };
+}
 
 /** Turns each frame into guidance. */
 export class Guide {
@@ -85,7 +93,7 @@ export class Guide {
     if (idle) return this.#none('stopped', `The plant looks stopped: ${idle[0]} is near zero`);
     const bad = this.#essential.find((tag) => !Number.isFinite(valueOfTag(tag)));
     const { condition, key } = this.#tracker;
-    if (bad !== undefined || !condition) return this.#none('bad data', `No value for ${bad}`);
+    if (bad !== undefined || !condition) return this.#none('bad data', `No value for ${bad}`, bad);
     if (running === null) return this.#none('bad data', 'Cannot tell whether the plant is running');
     if (steady === null) return this.#none('unsteady', 'Not yet known to be steady');
     if (!steady) return this.#none('unsteady', 'Waiting for the plant to settle');
@@ -94,21 +102,16 @@ export class Guide {
       const text = `Too little history at ${conditionText(condition)}`;
       return this.#none('no history for this condition', text);
     }
-    const outcome = this.#adviser?.advise(timeMs, valueOfTag) ?? {
-      missing:
-        this.#model.evidence.missing ??
-        'Advice is ready, and waits for an engineer to approve the model',
-    };
-    if ('reason' in outcome) return this.#none(outcome.reason, outcome.text);
-    if ('missing' in outcome)
-      return this.#reference(condition, benchmark, valueOfTag, outcome.missing);
-    const { objective, levers, saving, onTarget, text } = outcome;
+    const outcome = this.#adviser?.advise(timeMs, valueOfTag) ?? obstacleIn(this.#model);
+    if ('reason' in outcome) return this.#none(outcome.reason, outcome.text, outcome.tag);
+    if ('missing' in outcome) return this.#reference(condition, benchmark, valueOfTag, outcome);
+    const { objective, levers, ...worth } = outcome;
     const watch = this.#watched(benchmark, valueOfTag);
-    return { status: 'advice', condition, objective, levers, watch, saving, onTarget, text };
+    return { status: 'advice', condition, objective, levers, watch, ...worth };
   }
 
-  #none(reason: NoGuidanceReason, text: string): NoGuidance {
-    return { status: 'none', reason, condition: this.condition, text };
+  #none(reason: NoGuidanceReason, text: string, tag?: string): NoGuidance {
+    return { status: 'none', reason, tag, condition: this.condition, text };
   }
 
   #watched(benchmark: ConditionBenchmark, valueOfTag: ValueOfTag): Reference['watch'] {
@@ -126,7 +129,7 @@ export class Guide {
     condition: Condition,
     benchmark: ConditionBenchmark,
     valueOfTag: ValueOfTag,
-    missing: string,
+    obstacle: Obstacle,
   ): Reference {
     const objective = this.#objective;
     const best = benchmark.clusters[0].objective;
@@ -153,7 +156,7 @@ export class Guide {
       },
       levers: Object.fromEntries(levers),
       watch: this.#watched(benchmark, valueOfTag),
-      missing,
+      ...obstacle,
       text: `Best seen in this condition: ${objective.tag} ${objective.text(best)}. For reference only`,
     };
   }

@@ -1,3 +1,4 @@
+import type { Contributor } from '../../analytics/monitor/verdict.js';
 import { UserError } from '../../user-error.js';
 import type { AssetEvent } from '../messages.js';
 import { isoTime } from '../time-text.js';
@@ -9,14 +10,24 @@ export interface Finding {
   /** Undefined where it cannot tell. */
   readonly isAbnormal: boolean | undefined;
   /** Asked only when an alert is raised. */
-  readonly describe?: () => { readonly text: string; readonly [detail: string]: unknown };
+  readonly describe?: () => Trouble;
 }
 
-export interface Alert {
+/** What was wrong when an alert was raised: as text, and as fields for other languages. */
+export interface Trouble {
+  readonly text: string;
+  readonly contributors?: readonly Contributor[];
+  readonly outOfBand?: readonly string[];
+  /** The tag that has `drifted` from its peers, or that most of a group's `members` have in common. */
+  readonly tag?: string;
+  readonly drifted?: number;
+  readonly members?: readonly string[];
+}
+
+export interface Alert extends Trouble {
   readonly id: string;
   readonly monitor: string;
   readonly raised: string;
-  readonly text: string;
   readonly acknowledged: boolean;
 }
 
@@ -79,7 +90,14 @@ export class AlertBook {
     ) {
       const { text, ...details } = finding.describe();
       const id = `${watcher}-${timeMs.toString(36)}`;
-      entry.alert = { id, monitor: watcher, raised: isoTime(timeMs), text, acknowledged: false };
+      entry.alert = {
+        id,
+        monitor: watcher,
+        raised: isoTime(timeMs),
+        text,
+        acknowledged: false,
+        ...details,
+      };
       events.push({ ...eventFor('raised', entry.alert), ...details });
     }
   }

@@ -1,6 +1,6 @@
 import { changeDeviation, splitChange } from '../../../numerics/curve.js';
 import { dot, sum } from '../../../numerics/summary-statistics.js';
-import type { Advice, Estimate, NoGuidance, Saving } from '../guidance.js';
+import type { Advice, Estimate, NoGuidance, Obstacle, Saving } from '../guidance.js';
 import type { Surface } from '../model.js';
 import { type BenchmarkSettings, costSign, type Limit } from '../settings.js';
 import { significant, type TagDisplay } from '../shown-numbers.js';
@@ -23,9 +23,9 @@ export interface AdviserParts {
 
 /** Advice; or why there is only a reference; or why there is nothing. */
 export type Outcome =
-  | Pick<Advice, 'objective' | 'levers' | 'saving' | 'onTarget' | 'text'>
-  | { readonly missing: string }
-  | Pick<NoGuidance, 'reason' | 'text'>;
+  | Pick<Advice, 'objective' | 'levers' | 'saving' | 'onTarget' | 'brokenLimit' | 'text'>
+  | Obstacle
+  | Pick<NoGuidance, 'reason' | 'tag' | 'text'>;
 
 const NINETY_PERCENT = 1.645;
 /** The share of a saving that is in doubt because no curve has exactly the plant's shape. */
@@ -89,27 +89,44 @@ export class Adviser {
 
   advise(timeMs: number, valueOfTag: ValueOfTag): Outcome {
     const bad = this.#needed.find((tag) => !Number.isFinite(valueOfTag(tag)));
-    if (bad !== undefined) return { reason: 'bad data', text: `No value for ${bad}` };
+    if (bad !== undefined) return { reason: 'bad data', tag: bad, text: `No value for ${bad}` };
     if (this.#unsettled !== undefined) {
-      return { reason: 'unsteady', text: `Waiting for the move of ${this.#unsettled} to settle` };
+      return {
+        reason: 'unsteady',
+        tag: this.#unsettled,
+        text: `Waiting for the move of ${this.#unsettled} to settle`,
+      };
     }
     const unknown = this.#parts.surface.space.smooth.find(
       ({ tag }) => !Number.isFinite(valueOfTag(tag)),
     );
-    if (unknown) return { missing: `Advice needs a value for ${unknown.tag}` };
+    if (unknown)
+      return {
+        cause: 'no value',
+        tag: unknown.tag,
+        missing: `Advice needs a value for ${unknown.tag}`,
+      };
     const unfamiliar = this.#read(valueOfTag);
     if (unfamiliar !== undefined)
-      return { missing: `Advice needs history with ${unfamiliar} near its present value` };
+      return {
+        cause: 'unfamiliar',
+        tag: unfamiliar,
+        missing: `Advice needs history with ${unfamiliar} near its present value`,
+      };
     this.upkeep.observe(timeMs, valueOfTag(this.#objective.tag), this.#now.variables);
     if (this.upkeep.withdrawn) {
       return {
+        cause: 'withdrawn',
         missing:
           'Advice is withdrawn: on recent days the plant has not answered the levers as it did',
       };
     }
     const broken = this.#guard.observe(timeMs, valueOfTag, this.#now.variables)?.text;
     if (!this.#aim.take(this.#now, this.#actuals)) {
-      return { missing: 'No move that history supports is sure to keep within the limits' };
+      return {
+        cause: 'limits',
+        missing: 'No move that history supports is sure to keep within the limits',
+      };
     }
     return this.#weigh(valueOfTag, broken);
   }
@@ -154,6 +171,8 @@ export class Adviser {
     if (gain < -tolerated) {
       const missing = 'The present settings already do better than any that could be advised';
       return {
+        cause: 'already better',
+        brokenLimit: broken,
         missing:
           broken === undefined
             ? missing
@@ -193,6 +212,7 @@ export class Adviser {
       levers: Object.fromEntries(moves.map(({ display, shown }) => [display.tag, shown])),
       saving,
       onTarget: this.#onTarget,
+      brokenLimit: broken,
       text: this.#onTarget
         ? 'On target: hold the present settings'
         : adviceText(moves, saving, objective, sign, broken),
