@@ -37,11 +37,12 @@ export default async function measure(): Promise<Figure[]> {
     },
     { name: 'Conditions', value: trained.stdout.match(/^ +\d+ to \d+ /gm)?.length ?? 0 },
     { name: 'train', value: trained.wallSeconds, unit: 's', atMost: 10 },
+    { name: 'train, CPU', value: trained.cpuSeconds, unit: 's', atMost: 10 },
     { name: 'train, peak memory', value: trained.peakMegabytes, unit: 'MB', atMost: 300 },
     {
       name: 'train on ten times the rows',
-      value: tenfold.wallSeconds / trained.wallSeconds,
-      unit: 'times as long',
+      value: tenfold.cpuSeconds / trained.cpuSeconds,
+      unit: 'times the CPU',
       atMost: 10,
     },
     {

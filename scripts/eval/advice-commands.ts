@@ -1,4 +1,5 @@
-// A few of the simulated plants again, through import, train and replay, so with steady-state detection.
+// Advice through import, train and replay, so with steady-state detection, on plants of another
+// build than those that the method was made on.
 import type { Figure } from '../figure.js';
 import { throughCommands } from '../support/advice-commands.js';
 import {
@@ -6,37 +7,45 @@ import {
   percentAdvised,
   percentObtained,
   type Score,
-  scoreOf,
-  trialOf,
 } from '../support/advice-score.js';
-import type { PlantKind } from '../support/plant-family.js';
-import { writtenBenchmark } from '../support/plant-history.js';
+import { DESIGNS, type Design, HABITS, runStepped } from '../support/stepped-plants.js';
+import { steppedScore } from '../support/stepped-score.js';
 
-const SEEDS = [7001, 7002, 7003, 7004, 7005, 7007];
+const FIRST_SEED = 900;
+const TEST_DAYS = 10;
 
-async function scoresFor(seeds: readonly number[], kind: PlantKind): Promise<Score[]> {
+/** Each design under each kind of habit. */
+async function scoresFor(designs: readonly Design[], days: number): Promise<Score[]> {
   const scores: Score[] = [];
-  for (const seed of seeds) {
-    const trial = trialOf(seed, 115, kind);
-    const asset = { sample: '1m', benchmark: writtenBenchmark(trial.plant) };
-    const { guidance } = await throughCommands(asset, trial.run.table, trial.split);
-    scores.push(scoreOf(trial, guidance));
+  for (const design of designs) {
+    for (const habits of HABITS) {
+      const seed = FIRST_SEED + scores.length;
+      const { table, truths } = runStepped(design, habits, seed, days + TEST_DAYS);
+      const asset = { sample: '1m', benchmark: design.benchmark };
+      const { guidance } = await throughCommands(asset, table, days * 1440);
+      scores.push(steppedScore(design, truths, guidance));
+    }
   }
   return scores;
 }
 
 export default async function adviceCommands(): Promise<Figure[]> {
-  const scores = await scoresFor(SEEDS, {});
-  const idle = await scoresFor(SEEDS.slice(0, 3), { idle: true });
+  const [full, month] = [await scoresFor(DESIGNS, 115), await scoresFor(DESIGNS, 30)];
+  const idle = await scoresFor(
+    DESIGNS.map((design) => ({ ...design, cost: () => 0 })),
+    115,
+  );
+  const obtained = (label: string, scores: readonly Score[], atLeast: number): Figure => ({
+    name: `${label}: attainable saving obtained`,
+    value: percentObtained(scores, 'obtained'),
+    unit: '%',
+    atLeast,
+  });
   return [
-    {
-      name: 'attainable saving obtained',
-      value: percentObtained(scores, 'obtained'),
-      unit: '%',
-      atLeast: 85,
-    },
-    { name: 'steady frames with advice', value: percentAdvised(scores), unit: '%' },
-    ...honestyFigures('through the commands', scores),
+    obtained('115 days', full, 85),
+    { name: '115 days: steady frames with advice', value: percentAdvised(full), unit: '%' },
+    ...honestyFigures('115 days', full),
+    obtained('30 days', month, 0),
     {
       name: 'levers that do nothing: steady frames with advice',
       value: percentAdvised(idle),

@@ -6,65 +6,22 @@ import { LeastSquares } from '../../src/numerics/least-squares.js';
 import { mean, pick, standardDeviation } from '../../src/numerics/summary-statistics.js';
 import type { Figure } from '../figure.js';
 import { throughCommands } from '../support/advice-commands.js';
-import { chiller, coalUnit, gasTurbine } from '../support/plant-tables.js';
-
-interface RealPlant {
-  readonly name: string;
-  readonly table: Table;
-  readonly asset: object;
-  readonly benchmark: {
-    minimize: string;
-    conditions: Record<string, number>;
-    context: string[];
-    levers: string[];
-  };
-}
+import {
+  type BenchmarkedPlant,
+  chiller,
+  coalUnit,
+  gasTurbine,
+  withCoalRate,
+} from '../support/plant-tables.js';
 
 /** How far a placebo shifts the objective's unexplained part, as a share of the rows. */
 const PLACEBO_SHIFTS = [0.23, 0.41, 0.59, 0.77];
 
-function realPlants(dataFolder: string): RealPlant[] {
-  const coal = coalUnit(dataFolder).table;
-  const rate = columnOf(coal, 'DGS3').map((fuel, row) => fuel / columnOf(coal, '1JT66801S')[row]);
-  return [
-    {
-      name: 'coal unit',
-      table: { ...coal, columns: new Map([...coal.columns, ['coal_rate', rate]]) },
-      asset: { sample: '10m' },
-      benchmark: {
-        minimize: 'coal_rate',
-        conditions: { '1JT66801S': 10 },
-        context: ['CW213A'],
-        levers: ['S831', 'S634', 'BG3506A', 'BG3506B'],
-      },
-    },
-    {
-      name: 'chiller',
-      table: chiller(dataFolder).table,
-      asset: { sample: '10m' },
-      benchmark: {
-        minimize: 'kW_RT',
-        conditions: { RT: 50 },
-        context: ['WBT'],
-        levers: ['CHWS', 'Hz_ CHP', 'Hz_CHS', 'Hz_CDS', 'Hz_CT'],
-      },
-    },
-    {
-      name: 'gas turbine',
-      table: gasTurbine(dataFolder).table,
-      asset: { sample: '1h', steady: false },
-      benchmark: {
-        minimize: 'NOX',
-        conditions: { TEY: 10, AT: 5 },
-        context: ['AH', 'AP'],
-        levers: ['TIT', 'TAT'],
-      },
-    },
-  ];
-}
-
 /** A cubic in each condition and context tag, with their products, over `rows`. */
-function givenColumns({ table, benchmark }: RealPlant, rows: readonly number[]): Float64Array[] {
+function givenColumns(
+  { table, asset: { benchmark } }: BenchmarkedPlant,
+  rows: readonly number[],
+): Float64Array[] {
   const scaled = [...Object.keys(benchmark.conditions), ...benchmark.context].map((tag) => {
     const values = pick(columnOf(table, tag), rows);
     const [centre, scale] = [mean(values), standardDeviation(values) || 1];
@@ -78,8 +35,8 @@ function givenColumns({ table, benchmark }: RealPlant, rows: readonly number[]):
 }
 
 /** No setting can explain an objective whose unexplained part comes from another time. */
-function placebo(plant: RealPlant, shift: number): Table {
-  const objective = columnOf(plant.table, plant.benchmark.minimize).slice();
+function placebo(plant: BenchmarkedPlant, shift: number): Table {
+  const objective = columnOf(plant.table, plant.asset.benchmark.minimize).slice();
   const rows = [...objective.keys()].filter((row) => objective[row] > 0);
   const fit = new LeastSquares([
     new Float64Array(rows.length).fill(1),
@@ -92,18 +49,16 @@ function placebo(plant: RealPlant, shift: number): Table {
   });
   return {
     ...plant.table,
-    columns: new Map([...plant.table.columns, [plant.benchmark.minimize, objective]]),
+    columns: new Map([...plant.table.columns, [plant.asset.benchmark.minimize, objective]]),
   };
 }
 
-async function replayed({ asset, benchmark }: RealPlant, table: Table): Promise<Guidance[]> {
-  const split = Math.floor(0.7 * table.timesMs.length);
-  const written = { ...asset, benchmark: { ...benchmark, release: 'auto' } };
-  return (await throughCommands(written, table, split)).guidance;
+async function replayed({ asset }: BenchmarkedPlant, table: Table): Promise<Guidance[]> {
+  return (await throughCommands(asset, table, Math.floor(0.7 * table.timesMs.length))).guidance;
 }
 
 /** Within each later day, was the objective really worse by the saving that was on offer? */
-function heldUp(plant: RealPlant, guidance: readonly Guidance[]): Figure[] {
+function heldUp(plant: BenchmarkedPlant, guidance: readonly Guidance[]): Figure[] {
   const split = plant.table.timesMs.length - guidance.length;
   const advised = guidance.flatMap((said, at) =>
     said.status === 'advice' ? [{ said, row: split + at }] : [],
@@ -118,7 +73,7 @@ function heldUp(plant: RealPlant, guidance: readonly Guidance[]): Figure[] {
     );
   const fit = new LeastSquares(givenColumns(plant, rows).map(withinDays));
   const offered = Float64Array.from(advised, ({ said }) => said.saving.expected);
-  const actual = pick(columnOf(plant.table, plant.benchmark.minimize), rows);
+  const actual = pick(columnOf(plant.table, plant.asset.benchmark.minimize), rows);
   const { finding } = slopeTest(
     fit.residuals(withinDays(offered)),
     fit.residuals(withinDays(actual)),
@@ -156,7 +111,8 @@ function percentWith(status: Guidance['status'], guidance: readonly Guidance[]):
 
 export default async function adviceReal(dataFolder: string): Promise<Figure[]> {
   const figures: Figure[] = [];
-  for (const plant of realPlants(dataFolder)) {
+  const plants = [withCoalRate(coalUnit(dataFolder)), chiller(dataFolder), gasTurbine(dataFolder)];
+  for (const plant of plants) {
     const guidance = await replayed(plant, plant.table);
     const onPlacebos: Guidance[] = [];
     for (const shift of PLACEBO_SHIFTS)

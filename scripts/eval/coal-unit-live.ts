@@ -3,8 +3,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { connectAsync } from 'mqtt';
 import type { Figure } from '../figure.js';
+import { csvOf } from '../support/advice-commands.js';
+import { rowsOf } from '../support/advice-score.js';
 import { startMosquitto } from '../support/mosquitto.js';
-import { coalUnit, configFor, csvText } from '../support/public-plants.js';
+import { coalUnit } from '../support/plant-tables.js';
 import { inWorkspace, type Message, payloadsOf, type Workspace } from '../support/trimtab.js';
 
 const TRAINING_SHARE = 0.7;
@@ -12,14 +14,16 @@ const TRAINING_SHARE = 0.7;
 const SPEED = '12000';
 
 export default async function measure(dataFolder: string): Promise<Figure[]> {
-  const plant = coalUnit(dataFolder);
-  const trainingRows = Math.floor(TRAINING_SHARE * plant.rows.length);
-  return inWorkspace(configFor(plant), async (workspace) => {
-    const first = workspace.write(
-      'first.csv',
-      csvText(plant.header, plant.rows.slice(0, trainingRows)),
-    );
-    const rest = workspace.write('rest.csv', csvText(plant.header, plant.rows.slice(trainingRows)));
+  const { table, asset } = coalUnit(dataFolder);
+  const plant = {
+    ...asset,
+    tags: { coal_rate: { formula: '1000 * DGS3 / 1JT66801S' } },
+    monitors: { process: { tags: ['1JT66801S', 'DGS3', 'S831', 'S634', 'S833', 'BG3506A'] } },
+  };
+  const trainingRows = Math.floor(TRAINING_SHARE * table.timesMs.length);
+  return inWorkspace({ gateway: 'eval', web: false, assets: { plant } }, async (workspace) => {
+    const first = workspace.write('first.csv', csvOf(rowsOf(table, 0, trainingRows)));
+    const rest = workspace.write('rest.csv', csvOf(rowsOf(table, trainingRows)));
     await workspace.run('import', first);
     console.log(await workspace.run('train'));
     const replayed = (await workspace.replay(rest)).filter(
@@ -33,7 +37,7 @@ export default async function measure(dataFolder: string): Promise<Figure[]> {
     const benchmarks = payloadsOf(same, '/guidance').filter(({ status }) => status !== 'none');
     const absent = replayed.filter((message) => !live.has(keyOf(message)));
     return [
-      { name: 'Rows served', value: plant.rows.length - trainingRows },
+      { name: 'Rows served', value: table.timesMs.length - trainingRows },
       { name: 'State, guidance and monitor messages in the replay', value: replayed.length },
       { name: 'Not received from mosquitto', value: absent.length, atMost: 0 },
       {

@@ -1,13 +1,8 @@
 // Prints the chiller's and the gas turbine's benchmarks. Neither has `running` or a range
 // configured, so nothing but the defaults keeps a stopped plant from winning.
 import type { Figure } from '../figure.js';
-import {
-  chiller,
-  configFor,
-  csvText,
-  gasTurbine,
-  type PublicPlant,
-} from '../support/public-plants.js';
+import { csvOf } from '../support/advice-commands.js';
+import { type BenchmarkedPlant, chiller, gasTurbine } from '../support/plant-tables.js';
 import { inWorkspace, payloadsOf } from '../support/trimtab.js';
 
 /** A running plant's best is well above this share of its usual. A stopped one's is near zero. */
@@ -33,9 +28,9 @@ export default async function measure(dataFolder: string): Promise<Figure[]> {
   ];
 }
 
-function benchmarksOf(plant: PublicPlant): Promise<{ findings: string; figures: Figure[] }> {
-  return inWorkspace(configFor(plant), async (workspace) => {
-    const file = workspace.write('history.csv', csvText(plant.header, plant.rows));
+function benchmarksOf(plant: BenchmarkedPlant): Promise<{ findings: string; figures: Figure[] }> {
+  return inWorkspace({ gateway: 'eval', assets: { plant: plant.asset } }, async (workspace) => {
+    const file = workspace.write('history.csv', csvOf(plant.table));
     await workspace.run('import', file);
     const findings = await workspace.run('train');
     console.log(findings.replace('plant', plant.name));
@@ -43,7 +38,9 @@ function benchmarksOf(plant: PublicPlant): Promise<{ findings: string; figures: 
       ({ objective }) => objective,
     );
     const actuals = shown.map(({ objective }) => objective.actual).sort((a, b) => a - b);
-    const lowest = Math.min(...shown.map(({ objective }) => objective.benchmark));
+    // Advice that offers no saving gives the present reading as its benchmark, however wild that is.
+    const claims = shown.filter(({ saving }) => saving?.expected !== 0);
+    const lowest = Math.min(...claims.map(({ objective }) => objective.benchmark));
     const conditions = new Set(shown.map(({ condition }) => JSON.stringify(condition)));
     const figures = [
       { name: `${plant.name}: conditions with a benchmark`, value: conditions.size, atLeast: 1 },

@@ -11,7 +11,7 @@ export interface Replayed {
   readonly guidance: Guidance[];
 }
 
-function csvOf({ timesMs, columns }: Table): string {
+export function csvOf({ timesMs, columns }: Table): string {
   const values = [...columns.values()];
   const lines = Array.from(timesMs, (timeMs, row) =>
     [

@@ -1,5 +1,5 @@
 // Scores guidance on a simulated plant against what is true of it.
-import type { Guidance } from '../../src/analytics/benchmark/guidance.js';
+import type { Advice, Guidance } from '../../src/analytics/benchmark/guidance.js';
 import { Guide } from '../../src/analytics/benchmark/guide.js';
 import type { BenchmarkModel } from '../../src/analytics/benchmark/model.js';
 import { type BenchmarkHistory, trainBenchmark } from '../../src/analytics/benchmark/train.js';
@@ -131,6 +131,26 @@ export interface Score {
   breaches: number;
 }
 
+export const noScore = (): Score => ({
+  frames: 0,
+  advised: 0,
+  attainable: 0,
+  obtained: 0,
+  obtainedByPublished: 0,
+  claimed: 0,
+  gained: 0,
+  covered: 0,
+  breaches: 0,
+});
+
+export function addAdvice(score: Score, { saving }: Advice, gain: number, crosses: boolean): void {
+  score.advised++;
+  score.claimed += saving.expected;
+  score.gained += gain;
+  if (gain >= saving.low && gain <= saving.high) score.covered++;
+  if (crosses) score.breaches++;
+}
+
 /** The settings after moving each lever that has a target. */
 function following(
   plant: Plant,
@@ -154,17 +174,7 @@ export function scoreOf(
   const steady = run.truths.flatMap((_, at) => (run.steady[split + at] ? [at] : []));
   const frames = spreadIndices(steady.length, SCORED_FRAMES).map((at) => steady[at]);
   const least = leastCosts(trial, frames);
-  const score: Score = {
-    frames: frames.length,
-    advised: 0,
-    attainable: 0,
-    obtained: 0,
-    obtainedByPublished: 0,
-    claimed: 0,
-    gained: 0,
-    covered: 0,
-    breaches: 0,
-  };
+  const score = { ...noScore(), frames: frames.length };
   frames.forEach((at, index) => {
     const [truth, said] = [run.truths[at], guidance[at]];
     const now = plant.cost(truth.settings, truth);
@@ -182,12 +192,7 @@ export function scoreOf(
           truth,
         );
     }
-    if (said.status !== 'advice') return;
-    score.advised++;
-    score.claimed += said.saving.expected;
-    score.gained += gain;
-    if (gain >= said.saving.low && gain <= said.saving.high) score.covered++;
-    if (breach(trial, at, advised) > 0) score.breaches++;
+    if (said.status === 'advice') addAdvice(score, said, gain, breach(trial, at, advised) > 0);
   });
   return score;
 }

@@ -140,18 +140,13 @@ export function limitsOf(plant: Plant): Limit[] {
   ];
 }
 
-/** The `benchmark` block of the plant's configuration. */
-export function writtenBenchmark(plant: Plant): object {
-  return {
+export function settingsOf(plant: Plant): BenchmarkSettings {
+  return benchmarkSchema.parse({
     [plant.sign > 0 ? 'minimize' : 'maximize']: 'rate',
     conditions: { load: 10, ...(plant.hasMode ? { mode: 'discrete' } : {}) },
     context: ['ambient'],
     levers: plant.levers.map(({ tag }) => tag),
     limits: limitsOf(plant).map(({ text }) => text),
     release: 'auto',
-  };
-}
-
-export function settingsOf(plant: Plant): BenchmarkSettings {
-  return benchmarkSchema.parse(writtenBenchmark(plant));
+  });
 }

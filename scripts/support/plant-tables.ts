@@ -1,12 +1,28 @@
 // The public data sets as tables, a row a frame. Each file's layout is known, so none is detected.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Table } from '../../src/analytics/table.js';
+import { columnOf, type Table } from '../../src/analytics/table.js';
 
 export interface PlantHistory {
   readonly table: Table;
   readonly usable: Uint8Array;
   readonly sampleMs: number;
+}
+
+/** With the asset that its engineer would first write: no `running`, and no ranges. */
+export interface BenchmarkedPlant extends PlantHistory {
+  readonly name: string;
+  readonly asset: {
+    readonly sample: string;
+    readonly steady?: false;
+    readonly benchmark: {
+      readonly minimize: string;
+      readonly conditions: Record<string, number>;
+      readonly context: string[];
+      readonly levers: string[];
+      readonly watch?: string[];
+    };
+  };
 }
 
 function readRows(path: string, separator: string | RegExp): string[][] {
@@ -53,19 +69,51 @@ function csvHistory(paths: string[], sampleMs: number, isDated = true): PlantHis
   );
 }
 
-export function coalUnit(dataFolder: string): PlantHistory {
-  return csvHistory([join(dataFolder, 'coal-unit/data_small.csv')], 600_000);
+export function coalUnit(dataFolder: string): BenchmarkedPlant {
+  const history = csvHistory([join(dataFolder, 'coal-unit/data_small.csv')], 600_000);
+  const benchmark = {
+    minimize: 'coal_rate',
+    conditions: { '1JT66801S': 10 },
+    context: ['CW213A'],
+    levers: ['S831', 'S634', 'BG3506A', 'BG3506B'],
+    watch: ['S833', 'FW463'],
+  };
+  return { ...history, name: 'coal unit', asset: { sample: '10m', benchmark } };
+}
+
+/** The coal unit's objective as a column, for where a formula will not do. */
+export function withCoalRate(plant: BenchmarkedPlant): BenchmarkedPlant {
+  const { table } = plant;
+  const load = columnOf(table, '1JT66801S');
+  const rate = columnOf(table, 'DGS3').map((fuel, row) => fuel / load[row]);
+  return {
+    ...plant,
+    table: { ...table, columns: new Map([...table.columns, ['coal_rate', rate]]) },
+  };
 }
 
 /** Running while it has a load. */
-export function chiller(dataFolder: string): PlantHistory {
+export function chiller(dataFolder: string): BenchmarkedPlant {
   const history = csvHistory(filesIn(join(dataFolder, 'chiller')), 600_000);
-  const load = history.table.columns.get('RT') ?? [];
-  return { ...history, usable: Uint8Array.from(load, (tons) => Number(tons > 0)) };
+  const usable = Uint8Array.from(columnOf(history.table, 'RT'), (tons) => Number(tons > 0));
+  const benchmark = {
+    minimize: 'kW_RT',
+    conditions: { RT: 50 },
+    context: ['WBT'],
+    levers: ['CHWS', 'Hz_ CHP', 'Hz_CHS', 'Hz_CDS', 'Hz_CT'],
+  };
+  return { ...history, usable, name: 'chiller', asset: { sample: '10m', benchmark } };
 }
 
-export function gasTurbine(dataFolder: string): PlantHistory {
-  return csvHistory(filesIn(join(dataFolder, 'gas-turbine')), 3_600_000, false);
+export function gasTurbine(dataFolder: string): BenchmarkedPlant {
+  const history = csvHistory(filesIn(join(dataFolder, 'gas-turbine')), 3_600_000, false);
+  const benchmark = {
+    minimize: 'NOX',
+    conditions: { TEY: 10, AT: 5 },
+    context: ['AH', 'AP'],
+    levers: ['TIT', 'TAT'],
+  };
+  return { ...history, name: 'gas turbine', asset: { sample: '1h', steady: false, benchmark } };
 }
 
 export function compressorPressure(dataFolder: string): PlantHistory {

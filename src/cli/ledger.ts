@@ -1,12 +1,10 @@
-import { type Statement, statementOf } from '../analytics/ledger/ledger.js';
-import { Trial } from '../analytics/ledger/trial.js';
+import type { Statement } from '../analytics/ledger/ledger.js';
 import { tagContext } from '../asset/definition.js';
 import { trialText } from '../asset/ledger-stage.js';
-import { assetSpeaker } from '../asset/messages.js';
-import type { Checkpoint } from '../asset/pipeline.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
 import { csvLine } from '../files/csv-writer.js';
+import { storedLedger } from '../gateway/report-ledger.js';
 import { ModelStore } from '../store/models.js';
 
 const AMOUNTS = ['offered', 'gained', 'gained_low', 'gained_high'];
@@ -30,15 +28,14 @@ export async function ledgerCommand(
   const store = ModelStore.read(config.dataFolder);
   const lines = [csvLine(HEADERS)];
   for (const asset of chooseAssets(config, name)) {
-    const { records } = (store.checkpoint(assetSpeaker(asset).root) ?? {}) as Partial<Checkpoint>;
-    if (!records || records.objective !== asset.benchmark?.objective) continue;
-    const unit = tagContext(asset).unitOf(records.objective);
-    const currency = asset.benchmark.price?.currency ?? null;
-    for (const [kind, accounts] of [
-      ['month', records.ledger.months],
-      ['shift', records.ledger.shifts],
+    const ledger = storedLedger(asset, store, Date.now());
+    if (!ledger) continue;
+    const unit = tagContext(asset).unitOf(ledger.objective);
+    for (const [kind, statements] of [
+      ['month', ledger.months],
+      ['shift', ledger.shifts],
     ] as const) {
-      for (const statement of accounts.map(statementOf)) {
+      for (const statement of statements) {
         const { period, adviceHours, followed, money } = statement;
         lines.push(
           csvLine([
@@ -49,17 +46,13 @@ export async function ledgerCommand(
             followed,
             unit ?? null,
             ...cellsOf(statement),
-            currency,
+            ledger.currency ?? null,
             ...cellsOf(money),
           ]),
         );
       }
     }
-    if (!records.trial) continue;
-    const result = new Trial(records.trial.settings, asset.sampleMs, records.trial).resultAt(
-      Date.now(),
-    );
-    console.error(`${asset.name}: ${trialText(result, unit)}.`);
+    if (ledger.trial) console.error(`${asset.name}: ${trialText(ledger.trial.result, unit)}.`);
   }
   store.close();
   process.stdout.write(lines.join(''));

@@ -2,6 +2,7 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
+import { storedLedger } from '../gateway/report-ledger.js';
 import { studyAsset } from '../gateway/report-study.js';
 import { History } from '../store/history.js';
 import { ModelStore } from '../store/models.js';
@@ -25,6 +26,7 @@ export async function reportCommand(options: ReportOptions): Promise<void> {
   const setting = { timeZone: config.timezone ?? 'UTC', assetCount: assets.length };
   const history = History.read(config.dataFolder);
   const store = ModelStore.read(config.dataFolder);
+  const nowMs = Date.now();
   const progress = showProgress('Reporting');
   // Each asset's history is let go before the next is read.
   const chapters = assets.map((asset, index) => {
@@ -32,12 +34,13 @@ export async function reportCommand(options: ReportOptions): Promise<void> {
     onProgress(0);
     const study = studyAsset(asset, history, store, onProgress);
     const unused = storedOtherwiseLines(asset, history.summary(asset));
-    return assetChapter({ ...study, notices: [...unused, ...study.notices] }, setting);
+    const ledger = storedLedger(asset, store, nowMs);
+    return assetChapter({ ...study, ledger, notices: [...unused, ...study.notices] }, setting);
   });
   progress.done();
   store.close();
   history.close();
-  const page = reportPage({ ...setting, gateway: config.gateway, nowMs: Date.now(), chapters });
+  const page = reportPage({ ...setting, gateway: config.gateway, nowMs, chapters });
   writeFileSync(output, page);
   const lines = chapters.map(({ name, headlines }) => `${name}: ${headlines.join('; ')}`);
   process.stdout.write(`${[...lines, `Wrote ${output}. Open it in a browser.`].join('\n')}\n`);

@@ -4,9 +4,10 @@ import { explainedShare, fitOn, unexplained } from './correlation.js';
 import type { Columns } from './rank.js';
 
 const DAY_MS = 86_400_000;
+/** AT, AP, AH and RH count only as whole names: AT-101 is an analyser, and RH_TEMP a reheater's. */
 const WEATHER_NAME = new RegExp(
   'ambient|outdoor|outside|weather|humid|baro|atmos|wet.?bulb|dry.?bulb|dew.?point|sea.?water|' +
-    '(?<![a-z])(amb|oat|wbt|dbt|wind(?!.?box)|river)(?![a-z])|环境|大气|湿度|湿球|室外',
+    '(?<![a-z])(amb|oat|wbt|dbt|wind(?!.?box)|river)(?![a-z])|^(at|ap|ah|rh)$|环境|大气|湿度|湿球|室外',
   'i',
 );
 const LEAST_DAILY_SHARE = 0.1;

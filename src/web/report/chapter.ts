@@ -3,6 +3,7 @@ import { clustersSection } from './clusters-section.js';
 import { conditionsSection } from './conditions-section.js';
 import { historySection, steadySection } from './history-section.js';
 import { type Content, type Html, html, notice } from './html.js';
+import { ledgerHeadlines, ledgerSection } from './ledger-section.js';
 import { monitorHeadlines, monitorSections } from './monitor-section.js';
 import type { AssetStudy } from './study.js';
 import { testSection } from './test-section.js';
@@ -16,9 +17,14 @@ const SECTIONS: readonly ((view: View) => Content)[] = [
   clustersSection,
   adviceSection,
   testSection,
+  ledgerSection,
   monitorSections,
 ];
-const HEADLINES: readonly ((view: View) => string[])[] = [adviceHeadline, monitorHeadlines];
+const HEADLINES: readonly ((view: View) => string[])[] = [
+  adviceHeadline,
+  ledgerHeadlines,
+  monitorHeadlines,
+];
 
 export interface Chapter {
   readonly name: string;

@@ -8,7 +8,7 @@ import { type ReportSetting, timeWriter } from './view.js';
 
 const MOST_ASSETS_OPEN = 3;
 
-/** Charts are drawn as they come into view, so that a page of hundreds of assets opens at once. */
+/** A closed chapter's charts wait until they come into view, so that hundreds of assets open at once. */
 const MOUNT_CHARTS = `
 const plots = new Map();
 const resizer = new ResizeObserver((entries) => {
@@ -25,7 +25,9 @@ const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) if (isIntersecting) resizer.observe(target);
 }, { rootMargin: '1000px' });
 for (const element of document.querySelectorAll('.chart')) watcher.observe(element);
-addEventListener('beforeprint', () => document.querySelectorAll('[open] .chart').forEach(fit));
+const fitOpen = () => document.querySelectorAll('[open] .chart').forEach(fit);
+addEventListener('beforeprint', fitOpen);
+fitOpen();
 `;
 
 export interface Report extends ReportSetting {

@@ -1,6 +1,8 @@
 // What the report is told of an asset. The gateway gathers it.
 import type { BenchmarkModel } from '../../analytics/benchmark/model.js';
 import type { BenchmarkSettings } from '../../analytics/benchmark/settings.js';
+import type { Statement } from '../../analytics/ledger/ledger.js';
+import type { TrialResult, TrialState } from '../../analytics/ledger/trial.js';
 import type { MonitorState } from '../../analytics/monitor/monitor.js';
 import type { Contributor } from '../../analytics/monitor/verdict.js';
 import type { AssetDefinition } from '../../asset/definition.js';
@@ -15,6 +17,7 @@ export interface AssetStudy {
   /** By row: 1 if steady, 0 if not, and NaN if unknown. */
   readonly steady: Float32Array;
   readonly benchmark?: BenchmarkStudy;
+  readonly ledger?: LedgerStudy;
   /** By name, those that have a model. */
   readonly monitors: ReadonlyMap<string, MonitorStudy>;
 }
@@ -68,6 +71,15 @@ export interface ShownLever {
   readonly worth: number;
   /** The mean target and band, in each step of the first condition tag. */
   readonly targets: readonly { at: number; target: number; low: number; high: number }[];
+}
+
+/** What the daemon recorded while operators had advice, oldest first. */
+export interface LedgerStudy {
+  readonly objective: string;
+  readonly currency?: string;
+  readonly months: readonly Statement[];
+  readonly shifts: readonly (Statement & { readonly firstMs: number })[];
+  readonly trial?: TrialState & { readonly result: TrialResult };
 }
 
 export interface MonitorStudy {
