@@ -1,6 +1,8 @@
 import type { BenchmarkSettings } from '../analytics/benchmark/settings.js';
+import type { ClassifierSettings } from '../analytics/classifier/settings.js';
 import type { TrialSettings } from '../analytics/ledger/trial.js';
 import type { MonitorSettings } from '../analytics/monitor/settings.js';
+import type { SoftSensorSettings } from '../analytics/soft-sensor/settings.js';
 import type { SteadySettings } from '../analytics/steady/settings.js';
 import type { SlotOf } from '../analytics/table.js';
 import type { EpisodeTiming } from './alerts/episode.js';
@@ -23,6 +25,7 @@ interface TagTraits {
 export interface InputDefinition extends InputTag, TagTraits {
   /** How long a lab result stands. */
   readonly maxAgeMs: number;
+  /** Flat by nature, and so never frozen. */
   readonly setpoint: boolean;
   /** The configuration's file and line, for messages. */
   readonly writtenAt: string;
@@ -30,6 +33,22 @@ export interface InputDefinition extends InputTag, TagTraits {
 
 export interface FormulaDefinition extends TagTraits {
   readonly expression: Expression;
+  readonly readsEstimate: boolean;
+}
+
+/** `kind` is the level of its topic. */
+export type EstimatorDefinition = { readonly name: string } & (
+  | { readonly kind: 'soft-sensors'; readonly settings: SoftSensorSettings }
+  | { readonly kind: 'classifiers'; readonly settings: ClassifierSettings }
+);
+
+export function feedbackMsOf({ kind, settings }: EstimatorDefinition): number {
+  return kind === 'soft-sensors' ? (settings.feedbackMs ?? 0) : 0;
+}
+
+/** The output of a soft sensor or a classifier that is read as a tag, under the same name. */
+export interface EstimateDefinition extends TagTraits {
+  readonly estimator: EstimatorDefinition;
 }
 
 export interface LimitDefinition {
@@ -49,6 +68,8 @@ export interface AssetDefinition extends FrameLayout {
   readonly inputs: readonly InputDefinition[];
   /** Each comes after the formulas that it reads. Their slots follow the inputs'. */
   readonly formulas: readonly FormulaDefinition[];
+  /** Their slots come last. */
+  readonly estimates: readonly EstimateDefinition[];
   /** Every tag, in the order in which the configuration first names them. */
   readonly tagOrder: readonly string[];
   readonly running?: Expression;
@@ -58,6 +79,7 @@ export interface AssetDefinition extends FrameLayout {
   readonly trial?: TrialSettings;
   readonly limits: readonly LimitDefinition[];
   readonly monitors: readonly { readonly name: string; readonly settings: MonitorSettings }[];
+  readonly estimators: readonly EstimatorDefinition[];
   readonly operations: readonly OperationDefinition[];
   readonly alertTiming: EpisodeTiming;
   /** Set for an asset with monitors that a template made. */
@@ -65,10 +87,10 @@ export interface AssetDefinition extends FrameLayout {
   readonly training: { readonly everyMs: number | false; readonly spanMs: number };
 }
 
-export type TagDefinition = InputDefinition | FormulaDefinition;
+export type TagDefinition = InputDefinition | FormulaDefinition | EstimateDefinition;
 
 export function tagsBySlot(asset: AssetDefinition): TagDefinition[] {
-  return [...asset.inputs, ...asset.formulas];
+  return [...asset.inputs, ...asset.formulas, ...asset.estimates];
 }
 
 /** What each analytic is told about the frames that it will be given. */
@@ -92,10 +114,20 @@ export function tagContext(asset: AssetDefinition): TagContext {
 /** The named tags and all that they are computed from, in slot order. */
 export function tagsBehind(asset: AssetDefinition, names: readonly string[]): TagDefinition[] {
   const needed = new Set(names);
-  for (const formula of asset.formulas.toReversed()) {
-    if (needed.has(formula.name)) for (const tag of tagsIn(formula.expression)) needed.add(tag);
+  const tags = new Map(tagsBySlot(asset).map((tag) => [tag.name, tag]));
+  for (const name of needed) {
+    const tag = tags.get(name);
+    if (tag && 'expression' in tag) for (const each of tagsIn(tag.expression)) needed.add(each);
+    if (tag && 'estimator' in tag)
+      for (const each of tag.estimator.settings.inputs) needed.add(each);
   }
   return tagsBySlot(asset).filter((tag) => needed.has(tag.name));
+}
+
+/** The tags whose results may be entered. They need no source. */
+export function enteredTags({ inputs, estimators }: AssetDefinition): InputDefinition[] {
+  const targets = new Set(estimators.map(({ settings }) => settings.target));
+  return inputs.filter(({ name, lab }) => lab || targets.has(name));
 }
 
 /** The tags that can freeze. Lab results, set-points and held values are flat by nature. */

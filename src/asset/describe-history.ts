@@ -1,5 +1,6 @@
 import { columnOf } from '../analytics/table.js';
 import { type AssetDefinition, tagContext, tagsBySlot } from './definition.js';
+import { estimatorPart } from './model-parts.js';
 import { durationText, isoTime } from './time-text.js';
 import type { FrozenStretch, TrainingTable } from './training-table.js';
 
@@ -25,7 +26,10 @@ export function describeHistory(asset: AssetDefinition, history: TrainingTable):
     const frozenCount = stretches.reduce((sum, stretch) => sum + stretch.frameCount, 0);
     const column = columnOf(history.table, name);
     const missingCount = column.reduce((sum, value) => sum + +Number.isNaN(value), -frozenCount);
-    if (lab) {
+    const aiming = asset.estimators.find(({ settings }) => settings.target === name);
+    if (aiming && !lab) {
+      lines.push(`${name} has ${history.results.get(estimatorPart(aiming))?.length} results`);
+    } else if (lab) {
       const results = history.freshRows.get(tagContext(asset).slotOf(name)) ?? [];
       lines.push(`${name} has ${results.length} lab results`);
     } else if (missingCount >= NOTABLE_MISSING_SHARE * frameCount) {

@@ -9,24 +9,31 @@ import { compileFormula, type Evaluate } from './formula/compile.js';
 import { tagsIn } from './formula/expression.js';
 import type { Frame } from './frame.js';
 import { KnownOperations } from './known-operations.js';
-import { type DraftFrame, type LabResult, LabResults } from './lab-results.js';
+import {
+  type DraftFrame,
+  type LabResult,
+  LabResults,
+  type SavedLabResults,
+} from './lab-results.js';
 
 /** A frame as the analytics see it, with a slot for every tag. */
-export interface DerivedFrame extends Frame {
-  readonly fresh: Uint8Array;
-  /** Null while a tag that `running` reads has no value. */
-  readonly running: boolean | null;
+export interface DerivedFrame extends Readonly<DraftFrame> {
   /** A known operation that is under way or settling. */
   readonly operation?: string;
 }
 
 export interface DeriverState {
-  readonly labResults: readonly LabResult[];
+  readonly labResults: SavedLabResults;
   readonly operations: Readonly<Record<string, number>>;
 }
 
-/** Sets the slots of frozen sensors to NaN. */
-export type BlankFrozen = (timeMs: number, values: Float64Array) => void;
+/** The steps of deriving that need a model. */
+export interface ModelSteps {
+  /** Sets the slots of frozen sensors to NaN. */
+  readonly blankFrozen?: (timeMs: number, values: Float64Array) => void;
+  /** Fills the slots of estimates. */
+  readonly estimate?: (frame: DraftFrame) => void;
+}
 
 interface CompiledFormula {
   readonly slot: number;
@@ -35,39 +42,56 @@ interface CompiledFormula {
   readonly labSlots: readonly number[];
 }
 
-/** Applies, in this order: ranges, lab results, `running`, frozen sensors and formulas. */
+/** Applies, in this order: ranges, lab results, `running`, frozen sensors, formulas, estimates. */
 export class FrameDeriver {
   readonly #asset: AssetDefinition;
-  readonly #blankFrozen?: BlankFrozen;
+  readonly #steps: ModelSteps;
   readonly #labResults: LabResults;
   readonly #operations: KnownOperations;
   readonly #formulas: CompiledFormula[];
+  readonly #formulasOverEstimates: CompiledFormula[];
   readonly #running?: Evaluate;
   /** A stopped plant is flat, so `running` must be known before any sensor is called frozen. */
   readonly #formulasForRunning: CompiledFormula[];
 
-  constructor(asset: AssetDefinition, blankFrozen?: BlankFrozen, saved?: DeriverState) {
-    const { running, sampleMs } = asset;
+  constructor(asset: AssetDefinition, steps: ModelSteps = {}, saved?: DeriverState) {
+    const { running, sampleMs, formulas } = asset;
     this.#asset = asset;
-    this.#blankFrozen = blankFrozen;
+    this.#steps = steps;
     this.#labResults = new LabResults(asset, saved?.labResults);
     this.#operations = new KnownOperations(asset, saved?.operations);
-    this.#formulas = compileAll(asset, asset.formulas);
+    this.#formulas = compileAll(
+      asset,
+      formulas.filter((each) => !each.readsEstimate),
+    );
+    this.#formulasOverEstimates = compileAll(
+      asset,
+      formulas.filter((each) => each.readsEstimate),
+    );
     this.#running = running && compileFormula(running, tagContext(asset).slotOf, sampleMs);
     this.#formulasForRunning = compileAll(asset, tagsBehind(asset, running ? tagsIn(running) : []));
   }
 
+  noteLabResult(result: LabResult): void {
+    const range = this.#asset.inputs.find(({ name }) => name === result.tag)?.range;
+    const isBelieved =
+      typeof result.value !== 'number' || !Number.isNaN(believed(result.value, range));
+    if (isBelieved) this.#labResults.add(result);
+  }
+
   derive(raw: Frame): DerivedFrame {
-    const { inputs, formulas } = this.#asset;
-    const slotCount = inputs.length + formulas.length;
-    const frame: DraftFrame & { running: boolean | null; operation?: string } = {
+    const { inputs, formulas, estimates } = this.#asset;
+    const slotCount = inputs.length + formulas.length + estimates.length;
+    const frame: DraftFrame & { operation?: string } = {
       timeMs: raw.timeMs,
       values: new Float64Array(slotCount),
       texts: raw.texts && new Map(raw.texts),
       fresh: new Uint8Array(slotCount),
       running: true,
+      results: undefined,
       operation: undefined,
     };
+    if (estimates.length > 0) frame.values.fill(Number.NaN, inputs.length);
     for (let slot = 0; slot < inputs.length; slot++) {
       frame.values[slot] = believed(raw.values[slot], inputs[slot].range);
     }
@@ -77,8 +101,10 @@ export class FrameDeriver {
       const result = this.#running(frame);
       frame.running = Number.isNaN(result) ? null : result !== 0;
     }
-    if (frame.running !== false) this.#blankFrozen?.(frame.timeMs, frame.values);
+    if (frame.running !== false) this.#steps.blankFrozen?.(frame.timeMs, frame.values);
     evaluateAll(this.#formulas, frame);
+    this.#steps.estimate?.(frame);
+    evaluateAll(this.#formulasOverEstimates, frame);
     frame.operation = this.#operations.step(frame);
     return frame;
   }

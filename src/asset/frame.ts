@@ -20,6 +20,10 @@ export interface InputTag {
   readonly lab: boolean;
   /** How long a file's value carries forward. */
   readonly holdMs: number;
+  /** For a lab tag, how long after sampling its source shows a result. A whole number of frames. */
+  readonly delayMs?: number;
+  /** A classifier's target. */
+  readonly isClass?: boolean;
 }
 
 /** What frames are made from. In a raw frame, slot i holds `inputs[i]`. */

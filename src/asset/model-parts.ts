@@ -1,7 +1,15 @@
 import { benchmarkFitKey, benchmarkTags } from '../analytics/benchmark/settings.js';
+import { classifierFitKey } from '../analytics/classifier/settings.js';
 import { monitorFitKey } from '../analytics/monitor/settings.js';
+import { softSensorFitKey } from '../analytics/soft-sensor/settings.js';
 import { steadyFitKey } from '../analytics/steady/settings.js';
-import { type AssetDefinition, type InputDefinition, tagsBehind } from './definition.js';
+import {
+  type AssetDefinition,
+  type EstimatorDefinition,
+  type InputDefinition,
+  type TagDefinition,
+  tagsBehind,
+} from './definition.js';
 import { tagsIn } from './formula/expression.js';
 import { durationText } from './time-text.js';
 
@@ -9,6 +17,7 @@ export const FROZEN_PART = 'frozen';
 export const STEADY_PART = 'steady';
 export const BENCHMARK_PART = 'benchmark';
 export const monitorPart = (name: string): string => `monitors/${name}`;
+export const estimatorPart = ({ kind, name }: EstimatorDefinition): string => `${kind}/${name}`;
 
 export interface TrainedModel {
   readonly version: number;
@@ -24,9 +33,15 @@ interface ModelPart {
   readonly part: string;
   readonly settingsKey: string;
   readonly tags: readonly string[];
+  /** Needed to train it, and not to use it. */
+  readonly target?: string;
 }
 
-function analyticParts({ steady, benchmark, limits, monitors }: AssetDefinition): ModelPart[] {
+const estimatorFitKey = ({ kind, settings }: EstimatorDefinition): string =>
+  kind === 'classifiers' ? classifierFitKey(settings) : softSensorFitKey(settings);
+
+function analyticParts(asset: AssetDefinition): ModelPart[] {
+  const { steady, benchmark, limits, monitors, estimators } = asset;
   const parts: ModelPart[] = [];
   if (steady && steady.tags.length > 0) {
     const tags = steady.tags.map(({ tag }) => tag);
@@ -44,6 +59,15 @@ function analyticParts({ steady, benchmark, limits, monitors }: AssetDefinition)
       part: monitorPart(name),
       settingsKey: monitorFitKey(settings),
       tags: settings.tags,
+    });
+  }
+  for (const estimator of estimators) {
+    const { inputs: tags, target } = estimator.settings;
+    parts.push({
+      part: estimatorPart(estimator),
+      settingsKey: estimatorFitKey(estimator),
+      tags,
+      target,
     });
   }
   return parts;
@@ -102,17 +126,19 @@ export function movedSources(trainedKey: string, movedKey: string): string[] {
   );
 }
 
-function fitKey(asset: AssetDefinition, { settingsKey, tags }: ModelPart): string {
+function meaningOf(tag: TagDefinition): FitEntries {
+  const aspect = `tag ${tag.name}`;
+  if ('expression' in tag) return [[aspect, tag.expression]];
+  if ('estimator' in tag) return [[aspect, estimatorFitKey(tag.estimator)]];
+  return [
+    [aspect, [tag.aggregate, tag.lab]],
+    [SOURCE_ASPECT + tag.name, tag.from],
+  ];
+}
+
+function fitKey(asset: AssetDefinition, { settingsKey, tags, target }: ModelPart): string {
   const settings: unknown = JSON.parse(settingsKey);
-  const meanings = tagsBehind(asset, tags).flatMap(
-    (tag): FitEntries =>
-      'expression' in tag
-        ? [[`tag ${tag.name}`, tag.expression]]
-        : [
-            [`tag ${tag.name}`, [tag.aggregate, tag.lab]],
-            [SOURCE_ASPECT + tag.name, tag.from],
-          ],
-  );
+  const meanings = tagsBehind(asset, tags.concat(target ?? [])).flatMap(meaningOf);
   return JSON.stringify([
     ['`sample`', durationText(asset.sampleMs)],
     ...Object.entries(Array.isArray(settings) ? { tags: settings } : (settings as object)).map(

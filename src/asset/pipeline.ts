@@ -1,13 +1,21 @@
 import { FrozenDetector, type FrozenModel } from '../analytics/frozen/index.js';
 import { SteadyDetector, type SteadyModel } from '../analytics/steady/index.js';
 import { type AssetDefinition, measuredTags, tagContext } from './definition.js';
+import { EstimateStage, type EstimateState } from './estimate-stage.js';
 import type { Frame } from './frame.js';
 import { type DerivedFrame, type DeriverState, FrameDeriver } from './frame-deriver.js';
 import { GuidanceStage } from './guidance-stage.js';
+import type { DraftFrame, LabResult } from './lab-results.js';
 import { Learner, type MakeLearner, type SavedLearning } from './learner.js';
 import type { LedgerRecords } from './ledger-stage.js';
 import { assetSpeaker, type Messages, noMessages, type Speaker } from './messages.js';
-import { type AssetModels, FROZEN_PART, fitKeys, STEADY_PART } from './model-parts.js';
+import {
+  type AssetModels,
+  estimatorPart,
+  FROZEN_PART,
+  fitKeys,
+  STEADY_PART,
+} from './model-parts.js';
 import { PlantEvents } from './plant-events.js';
 import { WatchStage, type WatchState } from './watch-stage.js';
 
@@ -18,6 +26,7 @@ export interface Checkpoint {
   readonly learning: Readonly<Record<string, SavedLearning>>;
   readonly deriver?: DeriverState;
   readonly watch?: WatchState;
+  readonly estimates?: Readonly<Record<string, EstimateState>>;
   readonly records?: LedgerRecords;
 }
 
@@ -27,6 +36,7 @@ export class AssetPipeline {
   readonly speaker: Speaker;
   /** Absent for an asset with no monitor. */
   readonly watch?: WatchStage;
+  readonly estimates: readonly EstimateStage[];
   readonly #deriver: FrameDeriver;
   readonly #plantEvents = new PlantEvents();
   readonly #learners: Learner<object>[] = [];
@@ -56,7 +66,15 @@ export class AssetPipeline {
     const blankFrozen = (timeMs: number, values: Float64Array): void => {
       this.#frozenTags = frozen.analytic.step(timeMs, values);
     };
-    this.#deriver = new FrameDeriver(asset, blankFrozen, checkpoint?.deriver);
+    this.estimates = asset.estimators.map((estimator) => {
+      const part = estimatorPart(estimator);
+      const saved = checkpoint?.estimates?.[part];
+      return new EstimateStage(asset, estimator, makeLearner, keys.get(part) ?? '', saved);
+    });
+    const estimate = (frame: DraftFrame): void => {
+      for (const stage of this.estimates) stage.estimate(frame);
+    };
+    this.#deriver = new FrameDeriver(asset, { blankFrozen, estimate }, checkpoint?.deriver);
     if (steady) {
       this.#steady = makeLearner(
         STEADY_PART,
@@ -72,11 +90,21 @@ export class AssetPipeline {
 
   /** The retained topics, under the speaker's root. */
   get subtopics(): string[] {
-    return [STATE_SUBTOPIC, ...(this.#guidance?.subtopics ?? []), ...(this.watch?.subtopics ?? [])];
+    return [
+      STATE_SUBTOPIC,
+      ...(this.#guidance?.subtopics ?? []),
+      ...this.estimates.map(({ subtopic }) => subtopic),
+      ...(this.watch?.subtopics ?? []),
+    ];
   }
 
   get lastFrame(): DerivedFrame | undefined {
     return this.#lastFrame;
+  }
+
+  /** For a result that comes later than the frame of its sample. */
+  noteLabResult(result: LabResult): void {
+    this.#deriver.noteLabResult(result);
   }
 
   /** The alerts of a member of a group come from its `GroupPipeline`, and not from here. */
@@ -94,6 +122,7 @@ export class AssetPipeline {
       subtopic: STATE_SUBTOPIC,
       shown: { running, steady, condition, frozen, operation },
     });
+    for (const stage of this.estimates) stage.tell(out);
     this.watch?.stepMonitors(frame, frozen, out);
     if (this.asset.group === undefined) this.watch?.stepAlerts(out);
     return out;
@@ -109,6 +138,7 @@ export class AssetPipeline {
       ...this.saveRecords(),
       learning: Object.fromEntries(this.#learners.map((each) => [each.part, each.save()])),
       watch: this.watch?.save(),
+      estimates: Object.fromEntries(this.estimates.map((each) => [each.subtopic, each.save()])),
     };
   }
 

@@ -6,9 +6,23 @@ import type { OnProgress } from '../analytics/table.js';
 import { type AssetDefinition, tagContext } from './definition.js';
 import { describeHistory } from './describe-history.js';
 import { compileLimit } from './limits.js';
-import { BENCHMARK_PART, FROZEN_PART, monitorPart, STEADY_PART } from './model-parts.js';
+import {
+  type AssetModels,
+  BENCHMARK_PART,
+  estimatorPart,
+  FROZEN_PART,
+  monitorPart,
+  STEADY_PART,
+} from './model-parts.js';
 import { labOnlySlots } from './monitor-stage.js';
-import type { TrainingTable } from './training-table.js';
+import {
+  describeEstimator,
+  estimatorHistory,
+  type ResultsUsed,
+  resultsUsed,
+  trainEstimator,
+} from './train-estimator.js';
+import { buildTrainingTable, type RawHistory, type TrainingTable } from './training-table.js';
 
 export const DEFAULT_SEED = 1;
 
@@ -19,67 +33,105 @@ export interface AssetTraining {
   readonly waitingFor: Map<string, string>;
   /** What was found, for an engineer to read. */
   readonly findings: string[];
+  /** Of the frames that were used. */
+  readonly timesMs: Float64Array;
 }
 
 export interface TrainingOptions {
   readonly seed: number;
-  /** Left out, every monitor is trained. */
-  readonly monitorParts?: readonly string[];
+  /** Left out, every part is trained. Frozen sensors and steady state always are. */
+  readonly parts?: readonly string[];
+  /** Asked for each soft sensor and classifier, once its results are known. */
+  readonly isWorthTraining?: (part: string, results: ResultsUsed) => boolean;
+  /** For estimates that are read as tags, where this training makes no model of them. */
+  readonly inUse?: AssetModels;
   readonly onProgress: OnProgress;
 }
 
 /** History in, models out: the same for the same seed. */
 export function trainAsset(
   asset: AssetDefinition,
-  history: TrainingTable,
-  { seed, monitorParts, onProgress }: TrainingOptions,
+  raw: RawHistory,
+  { seed, parts, isWorthTraining, inUse, onProgress }: TrainingOptions,
 ): AssetTraining {
-  const { benchmark, sampleMs } = asset;
-  const { table } = history;
-  const training: AssetTraining = {
-    models: new Map([[FROZEN_PART, history.frozen.model]]),
-    waitingFor: new Map(),
-    findings: describeHistory(asset, history),
-  };
-  const record = <Model extends object>(
-    part: string,
-    result: Model | { waitingFor: string },
-    describe: (model: Model) => string[],
-  ): void => {
-    if ('waitingFor' in result) training.waitingFor.set(part, result.waitingFor);
-    else training.models.set(part, result);
-    const lines =
-      'waitingFor' in result ? [`Not trained. Waiting for ${result.waitingFor}`] : describe(result);
-    training.findings.push('', `${part}:`, ...lines.map((line) => `  ${line}`));
-  };
-  const monitors = asset.monitors.filter(
-    ({ name }) => monitorParts?.includes(monitorPart(name)) ?? true,
+  const { sampleMs } = asset;
+  const isWanted = (part: string): boolean => parts?.includes(part) ?? true;
+  const benchmark = isWanted(BENCHMARK_PART) ? asset.benchmark : undefined;
+  const monitors = asset.monitors.filter(({ name }) => isWanted(monitorPart(name)));
+  const estimators = asset.estimators.filter((each) => isWanted(estimatorPart(each)));
+  const outcomes = new Outcomes(
+    monitors.length + estimators.length + (benchmark ? 1 : 0),
+    onProgress,
   );
-  const jobCount = monitors.length + (benchmark ? 1 : 0);
-  const progressOf =
-    (job: number): OnProgress =>
-    (done) =>
-      onProgress((job + done) / jobCount);
-
+  const trainEstimators = (history: TrainingTable): void => {
+    for (const estimator of estimators.splice(0)) {
+      const [part, usable] = [
+        estimatorPart(estimator),
+        estimatorHistory(asset, estimator, history),
+      ];
+      if (isWorthTraining?.(part, resultsUsed(usable)) === false) continue;
+      const result = trainEstimator(estimator, usable, seed, outcomes.nextJob());
+      outcomes.record(part, result, (model) => describeEstimator(estimator, model));
+    }
+  };
+  const history = buildTrainingTable(asset, raw, (part, measured) => {
+    trainEstimators(measured);
+    return outcomes.models.get(part) ?? inUse?.get(part)?.body;
+  });
+  const { table } = history;
+  const { models, waitingFor } = outcomes;
+  if (table.timesMs.length === 0)
+    return { models, waitingFor, findings: ['No history'], timesMs: table.timesMs };
+  models.set(FROZEN_PART, history.frozen.model);
   const steady = markSteady(asset, history);
-  if (steady.model) record(STEADY_PART, steady.model, () => steady.findings);
+  if (steady.model) outcomes.record(STEADY_PART, steady.model, () => steady.findings);
   if (benchmark) {
     const usable = { table, usable: steady.rows, sampleMs, limits: asset.limits.map(compileLimit) };
-    record(BENCHMARK_PART, trainBenchmark(benchmark, usable, seed, progressOf(0)), (model) =>
+    const result = trainBenchmark(benchmark, usable, seed, outcomes.nextJob());
+    outcomes.record(BENCHMARK_PART, result, (model) =>
       describeBenchmark(benchmark, model, tagContext(asset).unitOf),
     );
   }
-  monitors.forEach(({ name, settings }, index) => {
+  for (const { name, settings } of monitors) {
     const usable = { table, usable: stepRows(history, labOnlySlots(asset, settings)), sampleMs };
-    const result = trainMonitor(
-      settings,
-      usable,
-      seed,
-      progressOf(jobCount - monitors.length + index),
-    );
-    record(monitorPart(name), result, (state) => describeMonitor(settings, state));
-  });
-  return training;
+    const result = trainMonitor(settings, usable, seed, outcomes.nextJob());
+    outcomes.record(monitorPart(name), result, (state) => describeMonitor(settings, state));
+  }
+  trainEstimators(history);
+  const findings = [...describeHistory(asset, history), ...outcomes.findings];
+  return { models, waitingFor, findings, timesMs: table.timesMs };
+}
+
+/** Collects what each part's training gave, and shares the progress among them. */
+class Outcomes {
+  readonly models = new Map<string, unknown>();
+  readonly waitingFor = new Map<string, string>();
+  readonly findings: string[] = [];
+  readonly #jobCount: number;
+  readonly #onProgress: OnProgress;
+  #jobsBegun = 0;
+
+  constructor(jobCount: number, onProgress: OnProgress) {
+    this.#jobCount = jobCount;
+    this.#onProgress = onProgress;
+  }
+
+  nextJob(): OnProgress {
+    const job = this.#jobsBegun++;
+    return (done) => this.#onProgress((job + done) / this.#jobCount);
+  }
+
+  record<Model extends object>(
+    part: string,
+    result: Model | { waitingFor: string },
+    describe: (model: Model) => string[],
+  ): void {
+    if ('waitingFor' in result) this.waitingFor.set(part, result.waitingFor);
+    else this.models.set(part, result);
+    const lines =
+      'waitingFor' in result ? [`Not trained. Waiting for ${result.waitingFor}`] : describe(result);
+    this.findings.push('', `${part}:`, ...lines.map((line) => `  ${line}`));
+  }
 }
 
 /** Marks the rows that the live detector would call steady. */

@@ -1,9 +1,13 @@
+import type { LabSample } from '../analytics/estimator.js';
 import type { FrozenModel } from '../analytics/frozen/detector.js';
 import { findFrozen } from '../analytics/frozen/find.js';
 import type { Table } from '../analytics/table.js';
 import { type AssetDefinition, measuredTags, tagContext, tagsBySlot } from './definition.js';
+import { Estimating } from './estimating.js';
 import type { Frame } from './frame.js';
-import { type BlankFrozen, FrameDeriver } from './frame-deriver.js';
+import { FrameDeriver, type ModelSteps } from './frame-deriver.js';
+import { estimatorPart } from './model-parts.js';
+import { TargetResults } from './target-results.js';
 
 /** Raw frames in time order. `frames` may be called more than once. */
 export interface RawHistory {
@@ -28,10 +32,20 @@ export interface TrainingTable {
   readonly watched: Uint8Array;
   /** By the slot of each lab tag, the rows in which it has a new result, but for stops. */
   readonly freshRows: ReadonlyMap<number, readonly number[]>;
+  /** By the part of each soft sensor and classifier, the results of its target while running. */
+  readonly results: ReadonlyMap<string, readonly LabSample<number | string>[]>;
   readonly frozen: { readonly model: FrozenModel; readonly stretches: readonly FrozenStretch[] };
 }
 
-export function buildTrainingTable(asset: AssetDefinition, history: RawHistory): TrainingTable {
+/** Given the table with its estimates still empty, gives a part's model, if it has one. */
+export type ModelFor = (part: string, table: TrainingTable) => unknown;
+
+/** `modelFor` is asked for the estimators that are read as tags. */
+export function buildTrainingTable(
+  asset: AssetDefinition,
+  history: RawHistory,
+  modelFor: ModelFor = () => undefined,
+): TrainingTable {
   const columns = tagsBySlot(asset).map(() => new Float64Array(history.mostFrames));
   const believed = fillColumns(asset, history, columns);
   const { timesMs } = believed.table;
@@ -48,23 +62,42 @@ export function buildTrainingTable(asset: AssetDefinition, history: RawHistory):
     frameCount: toRow - fromRow + 1,
   }));
   const frozen = { model: found.model, stretches };
-  if (stretches.length === 0) return { ...believed, frozen };
-  // Formulas over a frozen tag must lose their values too, so the frames are derived again.
-  return { ...fillColumns(asset, history, columns, blankStretches(asset, stretches)), frozen };
+  const derivedAgain = (estimate?: ModelSteps['estimate']): TrainingTable => {
+    const blankFrozen = blankStretches(asset, stretches);
+    return { ...fillColumns(asset, history, columns, { blankFrozen, estimate }), frozen };
+  };
+  // Formulas over a frozen tag must lose their values too.
+  const measured = stretches.length === 0 ? { ...believed, frozen } : derivedAgain();
+  if (asset.estimates.length === 0 || timesMs.length === 0) return measured;
+  const estimators = asset.estimates.map(({ estimator }) => ({
+    results: new TargetResults(asset, estimator),
+    estimating: new Estimating(asset, estimator, modelFor(estimatorPart(estimator), measured)),
+  }));
+  return derivedAgain((frame) => {
+    for (const { results, estimating } of estimators) {
+      estimating.noteResults(results.in(frame));
+      estimating.step(frame);
+    }
+  });
 }
 
 function fillColumns(
   asset: AssetDefinition,
   history: RawHistory,
   columns: readonly Float64Array[],
-  blankFrozen?: BlankFrozen,
+  steps?: ModelSteps,
 ): Omit<TrainingTable, 'frozen'> {
   const tags = tagsBySlot(asset);
-  const deriver = new FrameDeriver(asset, blankFrozen);
+  const deriver = new FrameDeriver(asset, steps);
   const timesMs = new Float64Array(history.mostFrames);
   const running = new Uint8Array(history.mostFrames);
   const watched = new Uint8Array(history.mostFrames);
   const labs = tags.flatMap((tag, slot) => (tag.lab ? [{ slot, rows: [] as number[] }] : []));
+  const targets = asset.estimators.map((estimator) => ({
+    part: estimatorPart(estimator),
+    finder: new TargetResults(asset, estimator),
+    found: [] as LabSample<number | string>[],
+  }));
   let rowCount = 0;
   for (const raw of history.frames()) {
     if (rowCount === history.mostFrames) break;
@@ -75,6 +108,10 @@ function fillColumns(
     for (let slot = 0; slot < columns.length; slot++) columns[slot][rowCount] = frame.values[slot];
     for (const { slot, rows } of labs)
       if (frame.fresh[slot] && frame.running !== false) rows.push(rowCount);
+    for (const { finder, found } of targets) {
+      for (const { sampledAtMs, value } of finder.in(frame))
+        if (frame.running && value !== null) found.push({ sampledAtMs, value });
+    }
     rowCount++;
   }
   return {
@@ -85,10 +122,14 @@ function fillColumns(
     running: running.subarray(0, rowCount),
     watched: watched.subarray(0, rowCount),
     freshRows: new Map(labs.map(({ slot, rows }) => [slot, rows])),
+    results: new Map(targets.map(({ part, found }) => [part, found])),
   };
 }
 
-function blankStretches(asset: AssetDefinition, stretches: readonly FrozenStretch[]): BlankFrozen {
+function blankStretches(
+  asset: AssetDefinition,
+  stretches: readonly FrozenStretch[],
+): ModelSteps['blankFrozen'] {
   const { slotOf } = tagContext(asset);
   const upcoming = stretches.toSorted((a, b) => b.fromMs - a.fromMs);
   const frozenUntilMs = new Float64Array(asset.inputs.length).fill(Number.NEGATIVE_INFINITY);

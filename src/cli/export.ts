@@ -23,8 +23,11 @@ export async function exportCommand(
   if (unused) console.error(unused);
 
   const deriver = options.raw ? undefined : new FrameDeriver(asset);
-  const headers = deriver ? asset.tagOrder : asset.inputs.map(({ from }) => from);
-  const slots = deriver ? asset.tagOrder.map(tagContext(asset).slotOf) : [...asset.inputs.keys()];
+  // History holds no estimates. `replay` gives them.
+  const estimated = [...asset.estimates, ...asset.formulas.filter((each) => each.readsEstimate)];
+  const tags = asset.tagOrder.filter((tag) => !estimated.some(({ name }) => name === tag));
+  const headers = deriver ? tags : asset.inputs.map(({ from }) => from);
+  const slots = deriver ? tags.map(tagContext(asset).slotOf) : [...asset.inputs.keys()];
   const isLab = tagsBySlot(asset).map(({ lab }) => lab);
   const output = new LineWriter();
   const progress = showProgress('Exporting');

@@ -76,8 +76,10 @@ function checkAgainstHistory(config: Config, read: FileFrames, allowsPartial: bo
       }
       if (allowsPartial || found.length === 0 || found.length === layout.inputs.length) continue;
       const withoutHistory = new Set(history.summary(layout).withoutHistory);
+      const targets = new Set(layout.estimators.map(({ settings }) => settings.target));
       const unsupplied = absentInputs(layout, found).filter(
-        ({ name, from, lab }) => !lab && !live.has(from) && withoutHistory.has(name),
+        ({ name, from, lab }) =>
+          !lab && !targets.has(name) && !live.has(from) && withoutHistory.has(name),
       );
       const counts = { inputCount: layout.inputs.length, presentCount: found.length };
       refuseLikelyOmission({ name: layout.name, unsupplied, ...counts }, read.files);

@@ -3,7 +3,8 @@ import { compareModels } from '../analytics/benchmark/compare.js';
 import { describeBenchmark } from '../analytics/benchmark/describe.js';
 import type { BenchmarkModel } from '../analytics/benchmark/model.js';
 import { type AssetDefinition, tagContext } from '../asset/definition.js';
-import { BENCHMARK_PART } from '../asset/model-parts.js';
+import { BENCHMARK_PART, estimatorPart } from '../asset/model-parts.js';
+import { describeEstimator } from '../asset/train-estimator.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
 import { ModelStore } from '../store/models.js';
@@ -59,7 +60,13 @@ export function showModel(name: Name, written: Name, options: ModelsOptions): Pr
     const details = benchmark
       ? [...benchmarkLines(shelf.asset, benchmark), '', ...differences(shelf, benchmark, version)]
       : [];
-    console.log([`${shelf.asset.name} ${shelf.lineFor(version)}`, ...details].join('\n'));
+    console.log(
+      [
+        `${shelf.asset.name} ${shelf.lineFor(version)}`,
+        ...details,
+        ...estimatorLines(shelf, version),
+      ].join('\n'),
+    );
   });
 }
 
@@ -101,6 +108,15 @@ export async function importModel(path: string, options: ModelsOptions): Promise
 
 function benchmarkLines(asset: AssetDefinition, model: BenchmarkModel): string[] {
   return asset.benchmark ? describeBenchmark(asset.benchmark, model, tagContext(asset).unitOf) : [];
+}
+
+function estimatorLines(shelf: Shelf, version: number): string[] {
+  return shelf.asset.estimators.flatMap((estimator) => {
+    const model = shelf.partsOf(version).find(({ part }) => part === estimatorPart(estimator));
+    if (!model || shelf.objectionTo(model)) return [];
+    const lines = describeEstimator(estimator, shelf.store.body(model));
+    return ['', `${model.part}:`, ...lines.map((line) => `  ${line}`)];
+  });
 }
 
 function differences(shelf: Shelf, model: BenchmarkModel, version: number): string[] {

@@ -2,6 +2,7 @@ import type { AssetDefinition } from '../asset/definition.js';
 import { neededInputs } from '../asset/model-parts.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
+import { loadFittingModels } from '../gateway/stored-models.js';
 import { trainFromHistory } from '../gateway/train-from-history.js';
 import { History, type HistoryReader } from '../store/history.js';
 import { ModelStore } from '../store/models.js';
@@ -38,6 +39,7 @@ export async function trainCommand({
     trainFromHistory(history, asset, {
       seed,
       resetAtMs: undoReset ? undefined : store.resetAtMs(asset.name),
+      inUse: loadFittingModels(store, asset, { use: 'newest' }).models,
       nowMs: Date.now(),
       automatic: false,
       onProgress: (fraction) => progress.update((index + fraction) / ready.length),

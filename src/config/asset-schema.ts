@@ -5,9 +5,11 @@ import { AGGREGATES } from '../asset/frame.js';
 import { parseLimit } from '../asset/limits.js';
 import { UserError } from '../user-error.js';
 import { benchmarkSchema } from './benchmark-schema.js';
+import { classifierSchema } from './classifier-schema.js';
 import { shiftsSchema, trialSchema } from './ledger-schema.js';
 import { monitorSchema } from './monitor-schema.js';
 import { durationMs, durationOrZeroMs, tagName, topicName } from './scalars.js';
+import { softSensorSchema } from './soft-sensor-schema.js';
 import { steadySchema } from './steady-schema.js';
 
 const MIN_SAMPLE_MS = 10;
@@ -24,7 +26,15 @@ const formula = z
     }
   });
 
-const INPUT_ONLY_KEYS = ['from', 'aggregate', 'hold', 'lab', 'maxAge', 'setpoint'] as const;
+const INPUT_ONLY_KEYS = [
+  'from',
+  'aggregate',
+  'hold',
+  'lab',
+  'maxAge',
+  'delay',
+  'setpoint',
+] as const;
 
 const tagSchema = z
   .strictObject({
@@ -43,6 +53,11 @@ const tagSchema = z
     hold: durationOrZeroMs.optional().describe("How long a file's value carries forward."),
     lab: z.boolean().optional().describe('A series of rare results, each counted once.'),
     maxAge: durationMs.optional().describe('How long a lab result stands.'),
+    delay: durationOrZeroMs
+      .optional()
+      .describe(
+        "How long after sampling a source shows a lab result. Left out: its soft sensor's feedback, or 0.",
+      ),
     setpoint: z.boolean().optional().describe('Never call this tag frozen.'),
   })
   .superRefine((tag, context) => {
@@ -55,7 +70,7 @@ const tagSchema = z
       if (tag.aggregate !== 'last') refuse('aggregate', 'a lab tag takes the last result');
       if (tag.hold) refuse('hold', 'a lab result is held by maxAge');
     } else {
-      refuse('maxAge', 'applies only with lab: true');
+      for (const key of ['maxAge', 'delay'] as const) refuse(key, 'applies only with lab: true');
     }
   });
 
@@ -83,6 +98,14 @@ export const assetSchema = z
         monitorSchema,
       )
       .default({}),
+    softSensors: z
+      .record(topicName, softSensorSchema)
+      .default({})
+      .describe('Estimates of lab values, by name.'),
+    classifiers: z
+      .record(topicName, classifierSchema)
+      .default({})
+      .describe('Estimates of a class or grade, by name.'),
     operations: z
       .record(
         tagName,

@@ -1,4 +1,4 @@
-import type { AssetDefinition, InputDefinition } from '../asset/definition.js';
+import { type AssetDefinition, enteredTags, type InputDefinition } from '../asset/definition.js';
 import { UserError } from '../user-error.js';
 import type { Config } from './load-config.js';
 
@@ -14,13 +14,19 @@ export function checkLiveInputs(config: Config): AssetDefinition[] {
   );
   const isLive = (asset: AssetDefinition): boolean =>
     asset.inputs.some(({ from }) => sourceTags.has(from));
-  const faults = config.assets
-    .filter(isLive)
-    .flatMap((asset) =>
-      asset.inputs
-        .filter(({ from, lab }) => !lab && !sourceTags.has(from))
-        .map((input) => unknownTagText(asset, input)),
-    );
+  const faults = config.assets.filter(isLive).flatMap((asset) => {
+    const entered = new Set(enteredTags(asset));
+    const unknown = asset.inputs.filter((each) => !entered.has(each) && !sourceTags.has(each.from));
+    const twofold = asset.estimates.filter(({ name }) => sourceTags.has(name));
+    return [
+      ...unknown.map((input) => unknownTagText(asset, input)),
+      ...twofold.map(
+        ({ name }) =>
+          `${config.path}: in asset ${asset.name}, ${name} names both a source tag and an estimate. ` +
+          'Rename the estimate, or list the tag under `tags` to mean the source',
+      ),
+    ];
+  });
   if (faults.length > 0) throw new UserError(faults.slice(0, MAX_TAGS_SHOWN).join('\n'));
   return config.assets.filter((asset) => !isLive(asset));
 }

@@ -6,17 +6,20 @@ import { type Expression, partsOf, tagsIn } from '../asset/formula/expression.js
 import { durationText } from '../asset/time-text.js';
 import type { WrittenAsset, WrittenTag } from './asset-schema.js';
 import { type KeyPath, type PlaceOf, type Problem, problemsError } from './problems.js';
+import {
+  estimateProblem,
+  estimatesRead,
+  estimatorMentions,
+  estimatorsIn,
+  keysAsTarget,
+  type Mention,
+} from './resolve-estimates.js';
 import { resolveSteady } from './steady-schema.js';
 
 const MINUTE_MS = 60_000;
 const DEFAULT_LAB_AGE_MS = 2 * 86_400_000;
 const MAX_TAGS = 2000;
 const MAX_WINDOW_FRAMES = 100_000;
-
-interface Mention {
-  readonly tag: string;
-  readonly path: KeyPath;
-}
 
 interface WrittenFormula {
   readonly expression: Expression;
@@ -44,23 +47,32 @@ export function resolveAsset(
   for (const formula of formulasIn(written)) checkWindows(formula, sampleMs, refuse);
 
   const firstMentions = new Map<string, KeyPath>();
-  for (const { tag, path } of mentionsIn(written, steady)) {
+  const estimators = estimatorsIn(written);
+  const mentions = mentionsIn(written, steady);
+  const listings = [...listed.keys()].map((tag) => ({ tag, path: ['tags', tag, 'from'] }));
+  for (const { tag, path } of [...listings, ...mentions, ...estimatorMentions(estimators)]) {
     if (!firstMentions.has(tag)) firstMentions.set(tag, path);
   }
   if (firstMentions.size === 0) refuse({ path: [], message: 'names no tag. List some under tags' });
   if (firstMentions.size > MAX_TAGS) {
     refuse({ path: [], message: `has over ${MAX_TAGS} tags. Split it into several assets` });
   }
+  const readByOthers = new Set(mentions.map(({ tag }) => tag));
+  const estimates = estimatesRead(estimators, listed, readByOthers);
+  const estimated = new Set(estimates.map((estimate) => estimate.name));
   const inputs = [...firstMentions]
-    .filter(([tag]) => !listed.get(tag)?.formula)
-    .map(([tag, path]) =>
-      resolveInput(tag, listed.get(tag) ?? {}, sampleMs, placeInFile(['assets', name, ...path])),
-    );
-  return {
+    .filter(([tag]) => !listed.get(tag)?.formula && !estimated.has(tag))
+    .map(([tag, path]) => {
+      const standing = { isListed: listed.has(tag), isReadByOthers: readByOthers.has(tag) };
+      const keys = { ...keysAsTarget(tag, estimators, standing), ...listed.get(tag) };
+      return resolveInput(tag, keys, sampleMs, placeInFile(['assets', name, ...path]));
+    });
+  const asset: AssetDefinition = {
     name,
     sampleMs,
     inputs,
-    formulas: orderFormulas(listed, refuse),
+    formulas: orderFormulas(listed, estimated, refuse),
+    estimates,
     tagOrder: [...firstMentions.keys()],
     running,
     steady,
@@ -69,6 +81,7 @@ export function resolveAsset(
     trial: written.trial,
     limits,
     monitors: Object.entries(written.monitors).map(([name, settings]) => ({ name, settings })),
+    estimators,
     operations: Object.entries(written.operations).map(([name, { when, settle }]) => ({
       name,
       when,
@@ -78,6 +91,8 @@ export function resolveAsset(
     group: Object.keys(written.monitors).length > 0 ? template : undefined,
     training: { everyMs: training.every, spanMs: training.span },
   };
+  const problem = estimateProblem(asset);
+  return problem ? refuse(problem) : asset;
 }
 
 /** By default 5 frames and 15, but slow frames are already averages and wait less. */
@@ -92,11 +107,12 @@ function alertTimingOf({ alerts, sample: sampleMs }: WrittenAsset): EpisodeTimin
 
 function resolveInput(
   name: string,
-  keys: WrittenTag,
+  keys: WrittenTag & { isClass?: boolean },
   sampleMs: number,
   writtenAt: string,
 ): InputDefinition {
   const lab = keys.lab ?? false;
+  const delayMs = lab ? sampleMs * Math.round((keys.delay ?? 0) / sampleMs) : 0;
   return {
     name,
     from: keys.from ?? name,
@@ -105,7 +121,9 @@ function resolveInput(
     aggregate: keys.aggregate ?? (lab ? 'last' : 'mean'),
     holdMs: keys.hold ?? 0,
     lab,
-    maxAgeMs: keys.maxAge ?? Math.max(DEFAULT_LAB_AGE_MS, 2 * sampleMs),
+    delayMs,
+    isClass: keys.isClass ?? false,
+    maxAgeMs: keys.maxAge ?? delayMs + Math.max(DEFAULT_LAB_AGE_MS, 2 * sampleMs),
     setpoint: keys.setpoint ?? false,
     writtenAt,
   };
@@ -132,7 +150,6 @@ function mentionsIn(written: WrittenAsset, steady: AssetDefinition['steady']): M
   const under = (above: KeyPath, mentions: readonly Mention[]): Mention[] =>
     mentions.map(({ tag, path }) => ({ tag, path: [...above, ...path] }));
   return [
-    ...Object.keys(written.tags).map((tag) => ({ tag, path: ['tags', tag, 'from'] })),
     ...formulasIn(written).flatMap(({ expression, path }) =>
       tagsIn(expression).map((tag) => ({ tag, path })),
     ),
@@ -162,7 +179,11 @@ function checkWindows(
   }
 }
 
-function orderFormulas(listed: Map<string, WrittenTag>, refuse: Refuse): FormulaDefinition[] {
+function orderFormulas(
+  listed: Map<string, WrittenTag>,
+  estimated: ReadonlySet<string>,
+  refuse: Refuse,
+): FormulaDefinition[] {
   const ordered = new Map<string, FormulaDefinition>();
   const trail: string[] = [];
   const place = (name: string): void => {
@@ -179,7 +200,10 @@ function orderFormulas(listed: Map<string, WrittenTag>, refuse: Refuse): Formula
     trail.pop();
     const isLab = (tag: string): boolean => (ordered.get(tag) ?? listed.get(tag))?.lab === true;
     const lab = operands.length > 0 && operands.every(isLab);
-    ordered.set(name, { name, expression, unit, range, lab });
+    const readsEstimate = operands.some(
+      (tag) => estimated.has(tag) || ordered.get(tag)?.readsEstimate,
+    );
+    ordered.set(name, { name, expression, unit, range, lab, readsEstimate });
   };
   for (const name of listed.keys()) place(name);
   return [...ordered.values()];

@@ -7,8 +7,8 @@ const STDERR_KEPT_CHARACTERS = 2000;
 
 export interface TrainingOrder {
   readonly asset: AssetDefinition;
-  /** Monitors that have learned online are left alone: history may hold faults. */
-  readonly monitorParts: readonly string[];
+  /** Those that are due. Monitors that have learned online are left alone: history may hold faults. */
+  readonly parts: readonly string[];
 }
 
 export interface TrainingJob {

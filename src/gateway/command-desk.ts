@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Command } from '../asset/alerts/commands.js';
+import type { LabCommand } from '../asset/lab-entry.js';
 import { type Messages, noMessages } from '../asset/messages.js';
 import { UserError } from '../user-error.js';
 import { readCommand } from './command-reader.js';
@@ -9,7 +10,7 @@ const ALLOWANCE = { most: 1000, perSecond: 1 };
 /** Where a command that names no asset or group is recorded. */
 const NOBODY = { root: 'gateway', sampleMs: 0 };
 
-export type Obey = (command: Command, nowMs: number) => Messages;
+export type Obey = (command: Command | LabCommand, nowMs: number) => Messages;
 
 /** Takes operators' commands: it checks each, passes it on, and records it or its refusal. */
 export class CommandDesk {
@@ -35,9 +36,9 @@ export class CommandDesk {
     return this.#ignored;
   }
 
-  /** `root` is what follows `commands/` in the topic, such as `assets/unit-1`. */
-  take(root: string, payload: Buffer, nowMs: number): void {
-    if (!this.#isAllowed()) return;
+  /** `root` is what follows `commands/` in the topic, such as `assets/unit-1`. Returns a refusal. */
+  take(root: string, payload: Buffer, nowMs: number): string | undefined {
+    if (!this.#isAllowed()) return 'Command refused: commands are coming too fast';
     const obey = this.#find(root);
     try {
       if (!obey)
@@ -45,10 +46,13 @@ export class CommandDesk {
           `there is no ${root.slice(0, 200)}. Send it to commands/assets/NAME or commands/groups/NAME`,
         );
       this.#send(obey(readCommand(payload), nowMs));
+      return undefined;
     } catch (error) {
       const out = noMessages(obey ? { root, sampleMs: 0 } : NOBODY, nowMs);
-      out.events.push({ kind: 'refused', text: `Command refused: ${(error as Error).message}` });
+      const text = `Command refused: ${(error as Error).message}`;
+      out.events.push({ kind: 'refused', text });
       this.#send(out);
+      return text;
     }
   }
 

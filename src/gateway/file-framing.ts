@@ -14,6 +14,8 @@ export interface Route {
   readonly rank: number;
   /** Its file has tags other than lab tags, so a lab column in it shows the latest result. */
   readonly isTrend: boolean;
+  /** Its file has no times, so each class in it is a case of its own. */
+  readonly isTableOfCases: boolean;
   readonly targets: readonly {
     readonly asset: number;
     /** `positions[i]` of the record goes to `slots[i]`. */
@@ -51,7 +53,7 @@ class AssetFramer {
   }
 
   add(slot: number, code: number, timeMs: number, route: Route): void {
-    const isLab = this.#layout.inputs[slot].lab;
+    const { lab: isLab, isClass } = this.#layout.inputs[slot];
     if (Number.isNaN(code)) {
       if (isLab && this.#latestRank[slot] === route.rank) this.#latest[slot] = Number.NaN;
       return;
@@ -65,7 +67,10 @@ class AssetFramer {
       return;
     }
     const isShownAgain =
-      isLab && code === this.#latest[slot] && (route.isTrend || sinceMs < NEW_RESULT_AFTER_MS);
+      isLab &&
+      !(isClass && route.isTableOfCases) &&
+      code === this.#latest[slot] &&
+      (route.isTrend || sinceMs < NEW_RESULT_AFTER_MS);
     this.#latest[slot] = code;
     this.#latestMs[slot] = timeMs;
     this.#latestRank[slot] = route.rank;

@@ -131,7 +131,7 @@ export class FileReading {
     for (const claims of passes) {
       const reader = await this.#pass(table, conventions, claims, onProgress);
       readers.push(reader);
-      for (const feed of this.#route(reader, claims ?? claimColumns(reader.tags, scope)))
+      for (const feed of this.#route(reader, claims ?? claimColumns(reader.tags, scope), hasTimes))
         feeds.push(feed);
     }
     const offered = table.tagColumn ? readers[0].tags : columns;
@@ -182,7 +182,7 @@ export class FileReading {
     return reader;
   }
 
-  #route(reader: TableReader, claims: readonly Claim[]): Feed[] {
+  #route(reader: TableReader, claims: readonly Claim[], hasTimes: boolean): Feed[] {
     const { layouts } = this.#settings;
     const claimsOf = groupByColumn(claims);
     const isTrend = claims.some(({ asset, slot }) => !layouts[asset].inputs[slot].lab);
@@ -202,6 +202,7 @@ export class FileReading {
       this.routes[channel.kind] = {
         rank: this.sheets.length,
         isTrend,
+        isTableOfCases: !hasTimes,
         targets: [...targets.values()],
       };
       return feeds;

@@ -5,6 +5,7 @@ import type { AssetDefinition } from '../asset/definition.js';
 import type { Frame } from '../asset/frame.js';
 import type { GroupPipeline } from '../asset/group-pipeline.js';
 import { GUIDANCE_SUBTOPIC } from '../asset/guidance-stage.js';
+import type { LabCommand } from '../asset/lab-entry.js';
 import { assetSpeaker, type Messages, noMessages } from '../asset/messages.js';
 import { BENCHMARK_PART } from '../asset/model-parts.js';
 import { AssetPipeline, type Checkpoint } from '../asset/pipeline.js';
@@ -15,8 +16,9 @@ import { UserError } from '../user-error.js';
 import type { TrainingOrder, TrainingOutcome } from './background-trainer.js';
 import { Checkpointed } from './checkpointed.js';
 import { LiveFrames } from './live-frames.js';
+import { enterResult, partLateResults } from './live-lab.js';
 import { type FittingModels, loadFittingModels } from './stored-models.js';
-import { FEWEST_FRAMES, TrainingPlan } from './training-plan.js';
+import { FEWEST_FRAMES, type RetrainedPart, TrainingPlan } from './training-plan.js';
 
 const FIRST_NEED = `history: at least ${FEWEST_FRAMES} frames before a first attempt to train`;
 
@@ -46,7 +48,8 @@ export class LiveAsset extends Checkpointed {
   #frames: LiveFrames;
   #pipeline: AssetPipeline;
   #fitting: FittingModels;
-  #waitingFor = FIRST_NEED;
+  /** By part, what its last training lacked. */
+  readonly #needs = new Map<string, string>();
   #liveFrames = 0;
 
   constructor(definition: AssetDefinition, services: AssetServices, checkpoint?: Checkpoint) {
@@ -59,7 +62,7 @@ export class LiveAsset extends Checkpointed {
     this.#pipeline = new AssetPipeline(definition, this.#fitting.models, checkpoint);
     this.#frames = this.#startFrames();
     for (const refusal of this.#fitting.refusals) this.#log.warn(refusal);
-    this.#sayWhatIsAwaited();
+    this.#sayWhatIsAwaited(this.#retrainedParts.map(({ part }) => part));
   }
 
   get frames(): LiveFrames {
@@ -105,12 +108,21 @@ export class LiveAsset extends Checkpointed {
   }
 
   /** Throws a `UserError` for a command that it cannot carry out. */
-  obey(command: Command, nowMs: number): Messages {
+  obey(command: Command | LabCommand, nowMs: number): Messages {
     const { watch, speaker } = this.#pipeline;
     const out = noMessages(speaker, nowMs);
     const forgetAmongPeers = (): void =>
       this.#services.groupOf(this.definition)?.forget(this.definition.name);
-    if (command.action === 'reset') {
+    if (command.action === 'lab') {
+      const { result, event } = enterResult(
+        this.definition,
+        command,
+        nowMs,
+        this.#services.history,
+      );
+      if (result) this.#pipeline.noteLabResult(result);
+      out.events.push(event);
+    } else if (command.action === 'reset') {
       this.#reset(command, out);
       forgetAmongPeers();
     } else if (watch) {
@@ -123,21 +135,21 @@ export class LiveAsset extends Checkpointed {
 
   trainingOrder(nowMs: number): TrainingOrder | undefined {
     const learningMonitors = this.#pipeline.watch?.learningMonitors ?? [];
-    if (!this.definition.benchmark && learningMonitors.length === 0) return undefined;
+    const retrained = this.#retrainedParts;
+    if (retrained.length + learningMonitors.length === 0) return undefined;
     return this.#plan.next({
       nowMs,
       storedFrames: this.#services.history.summary(this.definition).frameCount,
       liveFrames: this.#liveFrames,
-      benchmark: this.#fitting.newestBenchmark,
+      retrained,
       learningMonitors,
     });
   }
 
   noteTraining({ waitingFor }: TrainingOutcome): void {
-    const need = new Map(waitingFor).get(BENCHMARK_PART);
-    if (need === undefined || need === this.#waitingFor) return;
-    this.#waitingFor = need;
-    this.#sayWhatIsAwaited();
+    const news = waitingFor.filter(([part, need]) => need !== this.#needs.get(part));
+    for (const [part, need] of news) this.#needs.set(part, need);
+    this.#sayWhatIsAwaited(news.map(([part]) => part));
   }
 
   status(): AssetStatus {
@@ -146,14 +158,20 @@ export class LiveAsset extends Checkpointed {
     return {
       lastFrame: lastFrame && isoTime(lastFrame.timeMs),
       models: Object.fromEntries(versions),
-      waitingFor: this.#lacksBenchmark ? this.#waitingFor : undefined,
+      waitingFor: this.definition.benchmark && this.#needOf(BENCHMARK_PART),
       awaitingApproval: this.#awaitingApproval,
     };
   }
 
   get #awaitingApproval(): number | undefined {
-    const { newestBenchmark: newest, models } = this.#fitting;
-    if (this.definition.benchmark?.release !== 'manual' || newest?.approval !== 0) return undefined;
+    const { models } = this.#fitting;
+    const newest = this.#fitting.newest.get(BENCHMARK_PART);
+    if (
+      this.definition.benchmark?.release !== 'manual' ||
+      newest?.approval !== 0 ||
+      newest.rolledBack
+    )
+      return undefined;
     // Until some model has advice to give, an approval would change nothing.
     const used = models.get(BENCHMARK_PART);
     return used?.released || (used?.body as BenchmarkModel | undefined)?.advice
@@ -161,13 +179,29 @@ export class LiveAsset extends Checkpointed {
       : undefined;
   }
 
-  get #lacksBenchmark(): boolean {
-    return this.definition.benchmark !== undefined && !this.#fitting.models.has(BENCHMARK_PART);
+  get #retrainedParts(): RetrainedPart[] {
+    const parts = [
+      ...(this.definition.benchmark ? [{ part: BENCHMARK_PART }] : []),
+      ...this.#pipeline.estimates.map(({ subtopic, hasDrifted }) => ({
+        part: subtopic,
+        hasDrifted,
+      })),
+    ];
+    return parts.map((each) => ({ ...each, newest: this.#fitting.newest.get(each.part) }));
   }
 
-  #sayWhatIsAwaited(): void {
-    if (!this.#lacksBenchmark) return;
-    this.#log.info(`No benchmark yet. Collecting, and waiting for ${this.#waitingFor}`);
+  /** Undefined once the part has a model. */
+  #needOf(part: string): string | undefined {
+    if (this.#fitting.models.has(part)) return undefined;
+    if (this.#fitting.newest.has(part)) return 'the next training: its model was rolled back';
+    return this.#needs.get(part) ?? FIRST_NEED;
+  }
+
+  #sayWhatIsAwaited(parts: readonly string[]): void {
+    for (const part of parts) {
+      const need = this.#needOf(part);
+      if (need) this.#log.info(`No ${part} yet. Collecting, and waiting for ${need}`);
+    }
   }
 
   #reset({ by, note }: Signature, out: Messages): void {
@@ -189,7 +223,7 @@ export class LiveAsset extends Checkpointed {
       this.#pipeline.saveRecords(),
     );
     this.#plan = new TrainingPlan(this.definition);
-    this.#waitingFor = FIRST_NEED;
+    this.#needs.clear();
   }
 
   #startFrames(): LiveFrames {
@@ -210,19 +244,25 @@ export class LiveAsset extends Checkpointed {
     }
     const pipeline = this.#pipeline;
     const learningBefore = pipeline.watch?.learningMonitors.length;
-    const said = groupOf(this.definition)?.step(pipeline, raw) ?? [pipeline.step(raw)];
+    const { frame, late } = partLateResults(this.definition, raw);
+    for (const result of late) pipeline.noteLabResult(result);
+    const said = groupOf(this.definition)?.step(pipeline, frame) ?? [pipeline.step(frame)];
     // A lab result is not read again after a restart, and a warm-up is too long to repeat.
     const isWarm = pipeline.watch?.learningMonitors.length !== learningBefore;
     if (isWarm || inputs.some(({ lab }, slot) => lab && hasValue(slot))) this.noteNews();
-    for (const messages of said) send(this.#lacksBenchmark ? this.#withNeed(messages) : messages);
+    for (const messages of said) send(this.#withNeeds(messages));
   }
 
-  #withNeed(messages: Messages): Messages {
+  #withNeeds(messages: Messages): Messages {
     if (messages.speaker.root !== this.root) return messages;
-    const displays = messages.displays.map(({ subtopic, shown }) => ({
-      subtopic,
-      shown: subtopic === GUIDANCE_SUBTOPIC ? { ...shown, waitingFor: this.#waitingFor } : shown,
-    }));
+    const displays = messages.displays.map((display) => {
+      const { subtopic, shown } = display;
+      if ((shown as { reason?: string }).reason === undefined) return display;
+      const isEstimate = this.#pipeline.estimates.some((each) => each.subtopic === subtopic);
+      if (!isEstimate && subtopic !== GUIDANCE_SUBTOPIC) return display;
+      const waitingFor = this.#needOf(isEstimate ? subtopic : BENCHMARK_PART);
+      return waitingFor ? { subtopic, shown: { ...shown, waitingFor } } : display;
+    });
     return { ...messages, displays };
   }
 }

@@ -90,6 +90,7 @@ export class LiveAssets {
     if (!group) return undefined;
     return (command, nowMs) => {
       if (command.action === 'reset') throw new UserError('a group is reset one member at a time');
+      if (command.action === 'lab') throw new UserError('a lab result is sent to its asset');
       if (command.action === 'accept')
         for (const member of this.#assets.values()) member.noteNews();
       return group.pipeline.obey(command, nowMs);

@@ -84,9 +84,13 @@ export class Plant {
     this.#schedule();
   }
 
-  /** `topic` is relative to the gateway's. */
-  takeCommand(topic: string, payload: Buffer): void {
-    this.#commands.take(topic.replace(/^commands\/?/, ''), payload, this.#services.clock.nowMs());
+  /** `topic` is relative to the gateway's. Returns why the command is refused, if it is. */
+  takeCommand(topic: string, payload: Buffer): string | undefined {
+    return this.#commands.take(
+      topic.replace(/^commands\/?/, ''),
+      payload,
+      this.#services.clock.nowMs(),
+    );
   }
 
   /** Once this settles nothing more is published, until `configure` is called. */

@@ -40,7 +40,7 @@ export function studyAsset(
     mostFrames: Math.min(frameCount, Math.ceil(spanMs / asset.sampleMs)),
     frames: () => reader.frames(asset, range),
   };
-  const history = buildTrainingTable(asset, raw);
+  const history = buildTrainingTable(asset, raw, (part) => fitting.models.get(part)?.body);
   const logs = replay(asset, raw, history.table.timesMs, fitting.models, onProgress);
   const monitors = [...logs.verdicts].flatMap(([name, { scores, episodes }]) => {
     const provenance = fitting.versions.get(monitorPart(name));

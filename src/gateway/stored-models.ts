@@ -12,8 +12,8 @@ export interface FittingModels {
   readonly models: AssetModels;
   /** By part, the version that is used. */
   readonly versions: ReadonlyMap<string, ModelVersion>;
-  /** The newest benchmark that fits, whether or not it is used. */
-  readonly newestBenchmark?: ModelVersion;
+  /** By part, the newest that fits, even if it awaits approval or was rolled back. */
+  readonly newest: ReadonlyMap<string, ModelVersion>;
   /** A sentence for each part that has models, none of which fits the configuration. */
   readonly refusals: readonly string[];
 }
@@ -44,17 +44,19 @@ export function loadFittingModels(
   asset: AssetDefinition,
   { use, loaded }: LoadOptions,
 ): FittingModels {
-  const stored = store.versions(asset.name).filter(({ rolledBack }) => !rolledBack);
+  const stored = store.versions(asset.name);
   const resetAtMs = store.resetAtMs(asset.name);
   const needsApproval = use === 'released' && asset.benchmark?.release === 'manual';
   const models = new Map<string, TrainedModel>();
   const versions = new Map<string, ModelVersion>();
   const refusals: string[] = [];
-  let newestBenchmark: ModelVersion | undefined;
+  const newest = new Map<string, ModelVersion>();
   for (const [part, fitKey] of fitKeys(asset)) {
-    const candidates = stored.filter((each) => each.part === part);
-    const fitting = candidates.filter((each) => !objectionTo(each, fitKey, resetAtMs));
-    if (part === BENCHMARK_PART) [newestBenchmark] = fitting;
+    const fits = (model: ModelVersion): boolean => !objectionTo(model, fitKey, resetAtMs);
+    const last = stored.find((each) => each.part === part && fits(each));
+    if (last) newest.set(part, last);
+    const candidates = stored.filter((each) => each.part === part && !each.rolledBack);
+    const fitting = candidates.filter(fits);
     const isGated = needsApproval && part === BENCHMARK_PART;
     const [chosen] = isGated ? fitting.toSorted((a, b) => b.approval - a.approval) : fitting;
     if (chosen) {
@@ -72,5 +74,5 @@ export function loadFittingModels(
       );
     }
   }
-  return { models, versions, newestBenchmark, refusals };
+  return { models, versions, newest, refusals };
 }

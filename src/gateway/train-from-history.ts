@@ -2,7 +2,7 @@ import { type AssetDefinition, tagsBySlot } from '../asset/definition.js';
 import { fitKeys } from '../asset/model-parts.js';
 import { durationText, isoTime } from '../asset/time-text.js';
 import { DEFAULT_SEED, type TrainingOptions, trainAsset } from '../asset/train-asset.js';
-import { buildTrainingTable, type RawHistory } from '../asset/training-table.js';
+import type { RawHistory } from '../asset/training-table.js';
 import type { HistoryReader } from '../store/history.js';
 import type { NewModel } from '../store/models.js';
 
@@ -58,10 +58,10 @@ export function trainFromFrames(
   history: RawHistory,
   { seed = DEFAULT_SEED, nowMs, automatic, ...options }: HistoryTrainingOptions,
 ): HistoryTraining {
-  const table = buildTrainingTable(asset, history);
-  const { timesMs } = table.table;
-  if (timesMs.length === 0) return { models: [], waitingFor: new Map(), findings: ['No history'] };
-  const { models, waitingFor, findings } = trainAsset(asset, table, { ...options, seed });
+  const { models, waitingFor, findings, timesMs } = trainAsset(asset, history, {
+    ...options,
+    seed,
+  });
   const keys = fitKeys(asset);
   const provenance = {
     asset: asset.name,

@@ -1,4 +1,5 @@
 import type { AssetDefinition } from '../asset/definition.js';
+import { BENCHMARK_PART } from '../asset/model-parts.js';
 import type { ModelVersion } from '../store/models.js';
 import type { TrainingOrder } from './background-trainer.js';
 
@@ -9,19 +10,28 @@ const LONGEST_RETRY_PAUSE_MS = 6 * 3_600_000;
 /** A first model, made as soon as it could be, is soon outgrown. */
 const GROWTH_BEFORE_RETRAINING = 2;
 
+/** A part that the daemon trains again and again: the benchmark, a soft sensor or a classifier. */
+export interface RetrainedPart {
+  readonly part: string;
+  readonly newest?: ModelVersion;
+  /** Its estimates no longer agree with the lab. */
+  readonly hasDrifted?: boolean;
+}
+
 export interface AssetProgress {
   readonly nowMs: number;
   readonly storedFrames: number;
   /** The frames that this run has added to history. */
   readonly liveFrames: number;
-  readonly benchmark?: ModelVersion;
+  readonly retrained: readonly RetrainedPart[];
   readonly learningMonitors: readonly string[];
 }
 
 /** Decides when the daemon trains an asset by itself. */
 export class TrainingPlan {
   readonly #asset: AssetDefinition;
-  #attempt = { atMs: Number.NEGATIVE_INFINITY, storedFrames: 0, unseenFrames: 0 };
+  readonly #attempts = new Map<string, { atMs: number; storedFrames: number }>();
+  #unseenFramesTried = 0;
 
   constructor(asset: AssetDefinition) {
     this.#asset = asset;
@@ -31,29 +41,43 @@ export class TrainingPlan {
   next(progress: AssetProgress): TrainingOrder | undefined {
     const { nowMs, storedFrames, liveFrames, learningMonitors } = progress;
     if (storedFrames < FEWEST_FRAMES) return undefined;
+    const parts = progress.retrained
+      .filter((each) => this.#isDue(each, progress))
+      .map(({ part }) => part);
+    for (const part of parts) this.#attempts.set(part, { atMs: nowMs, storedFrames });
     // A monitor warms up on live frames by itself. Training helps only with frames it never saw.
     const unseenFrames = storedFrames - liveFrames;
-    const hasUnseen = unseenFrames >= FEWEST_FRAMES + this.#attempt.unseenFrames;
-    const monitorParts = hasUnseen ? learningMonitors : [];
-    if (monitorParts.length === 0 && !this.#isBenchmarkDue(progress)) return undefined;
-    this.#attempt = { atMs: nowMs, storedFrames, unseenFrames };
-    return { asset: this.#asset, monitorParts };
+    if (unseenFrames >= FEWEST_FRAMES + this.#unseenFramesTried && learningMonitors.length > 0) {
+      this.#unseenFramesTried = unseenFrames;
+      parts.push(...learningMonitors);
+    }
+    return parts.length > 0 ? { asset: this.#asset, parts } : undefined;
   }
 
-  #isBenchmarkDue({ nowMs, storedFrames, benchmark }: AssetProgress): boolean {
+  #isDue(
+    { part, newest, hasDrifted }: RetrainedPart,
+    { nowMs, storedFrames }: AssetProgress,
+  ): boolean {
     const { everyMs, spanMs } = this.#asset.training;
+    const attempt = this.#attempts.get(part);
     const mayRetry =
-      storedFrames >= GROWTH_BEFORE_RETRY * this.#attempt.storedFrames ||
-      Math.abs(nowMs - this.#attempt.atMs) >= LONGEST_RETRY_PAUSE_MS;
-    if (!this.#asset.benchmark || !mayRetry) return false;
-    if (!benchmark) return true;
-    // A model brought from elsewhere is not replaced by one that knows far less.
-    if (everyMs === false || 2 * storedFrames < benchmark.frameCount) return false;
-    const usedMostOfSpan = benchmark.toMs - benchmark.fromMs >= spanMs / GROWTH_BEFORE_RETRAINING;
+      !attempt ||
+      storedFrames >= GROWTH_BEFORE_RETRY * attempt.storedFrames ||
+      Math.abs(nowMs - attempt.atMs) >= LONGEST_RETRY_PAUSE_MS;
+    if (!mayRetry) return false;
+    if (!newest) return true;
+    if (everyMs === false) return false;
+    // A model brought from elsewhere is not replaced by one that knows far less. For the other
+    // parts that is a matter of lab results, which only the training process can count.
+    if (part === BENCHMARK_PART && 2 * storedFrames < newest.frameCount) return false;
+    const usedMostOfSpan = newest.toMs - newest.fromMs >= spanMs / GROWTH_BEFORE_RETRAINING;
     const isOutgrown =
-      benchmark.automatic &&
+      newest.automatic &&
       !usedMostOfSpan &&
-      storedFrames >= GROWTH_BEFORE_RETRAINING * benchmark.frameCount;
-    return isOutgrown || nowMs - benchmark.trainedAtMs >= everyMs;
+      storedFrames >= GROWTH_BEFORE_RETRAINING * newest.frameCount;
+    const ageMs = nowMs - newest.trainedAtMs;
+    return (
+      isOutgrown || ageMs >= (hasDrifted ? Math.min(everyMs, LONGEST_RETRY_PAUSE_MS) : everyMs)
+    );
   }
 }

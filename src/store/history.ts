@@ -11,6 +11,7 @@ import {
 } from './database.js';
 import { AppendQueue } from './history/append-queue.js';
 import { Compaction } from './history/compaction.js';
+import { cellsOf, type EnteredResult, EntryQueue, readEntered } from './history/entered-results.js';
 import { deleteSomeHidden, HIDDEN, lockImports } from './history/import-lock.js';
 import {
   type HistorySummary,
@@ -86,7 +87,22 @@ export class HistoryReader {
     return this.#inSnapshot(() => readSummary(this.database, this.recent, layout));
   }
 
-  /** The stored value of that input with the latest time. */
+  /** The value of that input in one frame. */
+  valueAt(layout: FrameLayout, slot: number, timeMs: number): number | string | undefined {
+    const alone = { ...layout, inputs: [layout.inputs[slot]] };
+    const range = { fromMs: timeMs, toMs: timeMs };
+    const [frame] = this.#inSnapshot(() => [
+      ...readFrames(this.database, alone, range, this.recent),
+    ]);
+    return Number.isNaN(frame?.values[0]) ? frame.texts?.get(0) : frame?.values[0];
+  }
+
+  lastEntered(layout: FrameLayout, slot: number): number | string | undefined {
+    const alone = { ...layout, inputs: [layout.inputs[slot]] };
+    return this.#inSnapshot(() => readEntered(this.database, alone)).at(-1)?.value ?? undefined;
+  }
+
+  /** The latest value of that input from a source or a file. */
   lastValue(layout: FrameLayout, slot: number): number | string | undefined {
     return this.#inSnapshot(() => readLastValue(this.database, this.recent, layout, slot));
   }
@@ -112,6 +128,7 @@ export class HistoryReader {
 export class History extends HistoryReader {
   readonly #limits: HistoryLimits;
   readonly #queue: AppendQueue;
+  readonly #entries: EntryQueue;
   readonly #compaction: Compaction;
   readonly #setAsidePath: string | undefined;
   #fault: string | undefined;
@@ -163,6 +180,7 @@ export class History extends HistoryReader {
     this.#limits = limits;
     this.#setAsidePath = setAsidePath;
     this.#queue = new AppendQueue(database);
+    this.#entries = new EntryQueue(database, limits);
     this.#compaction = new Compaction(database, this.recent, limits);
     this.#runningMs = selectNumber(database, 'SELECT running_ms FROM state');
     this.#savedRunningMs = this.#runningMs;
@@ -177,10 +195,24 @@ export class History extends HistoryReader {
     this.#queue.push(layout, frame);
   }
 
+  /** Queues a lab result. False when too many are waiting for a commit. */
+  enter(result: EnteredResult): boolean {
+    return this.#entries.push(result);
+  }
+
+  /** It knows the entered results that are still queued. */
+  override valueAt(layout: FrameLayout, slot: number, timeMs: number): number | string | undefined {
+    const queued = cellsOf(this.#entries.entries, layout).findLast(
+      (cell) => cell.slot === slot && cell.timeMs === timeMs,
+    );
+    return queued ? (queued.value ?? undefined) : super.valueAt(layout, slot, timeMs);
+  }
+
   /** One commit for all assets. What cannot be written now stays queued. */
   flush(): void {
-    if (this.#queue.pending === 0) return;
+    if (this.#queue.pending + this.#entries.entries.length === 0) return;
     this.#tryWriting(() => {
+      this.#entries.commit();
       this.#queue.commit();
       this.#fault = undefined;
       return true;

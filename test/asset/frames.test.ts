@@ -52,7 +52,7 @@ describe('a frame', () => {
 
 async function deriving(keys, blankFrozen?) {
   const asset = await assetFrom(keys);
-  const deriver = new FrameDeriver(asset, blankFrozen);
+  const deriver = new FrameDeriver(asset, { blankFrozen });
   const { slotOf } = tagContext(asset);
   return (minute, given) => {
     const frame = deriver.derive(rawFrame(asset, minute * 60_000, given));

@@ -12,19 +12,25 @@ const model = (automatic) => ({
   automatic,
 });
 
-/** For each moment in turn, the order's monitors, or undefined where nothing is trained. */
+/** For each moment in turn, the order's parts, or undefined where nothing is trained. */
 async function orders(moments, keys = {}) {
   const plan = new TrainingPlan(await assetFrom(boilerAsset(keys)));
   return moments.map(
-    (moment) =>
-      plan.next({ nowMs: 0, liveFrames: 0, learningMonitors: [], ...moment })?.monitorParts,
+    ({ benchmark, ...moment }) =>
+      plan.next({
+        nowMs: 0,
+        liveFrames: 0,
+        learningMonitors: [],
+        retrained: [{ part: 'benchmark', newest: benchmark }],
+        ...moment,
+      })?.parts,
   );
 }
 
 describe('the daemon trains by itself', () => {
   it('with no model, each time that history has grown by a quarter', async () => {
     const moments = [10, 100, 110, 125].map((storedFrames) => ({ storedFrames }));
-    expect(await orders(moments)).toEqual([undefined, [], undefined, []]);
+    expect(await orders(moments)).toEqual([undefined, ['benchmark'], undefined, ['benchmark']]);
   });
 
   it("when its own model is outgrown, but not an engineer's", async () => {
@@ -32,7 +38,7 @@ describe('the daemon trains by itself', () => {
       storedFrames: 2000,
       benchmark: model(automatic),
     }));
-    expect(await orders(moments)).toEqual([undefined, []]);
+    expect(await orders(moments)).toEqual([undefined, ['benchmark']]);
   });
 
   it('on the schedule, unless that is off', async () => {
@@ -41,7 +47,7 @@ describe('the daemon trains by itself', () => {
       storedFrames: 1100,
       benchmark: model(false),
     }));
-    expect(await orders(moments)).toEqual([undefined, []]);
+    expect(await orders(moments)).toEqual([undefined, ['benchmark']]);
     expect(await orders(moments, { training: { every: false } })).toEqual([undefined, undefined]);
   });
 

@@ -43,9 +43,15 @@ export async function prepareFileDemo(options: FileDemoOptions, dataFolder: stri
   scratch.add([...versions.values()].map((version) => ({ ...version, body: real.body(version) })));
   real.close();
   scratch.close();
+  // A file's results are served at their sampling times.
+  const inputs = asset.inputs.map((input) => ({ ...input, delayMs: 0 }));
   const index = assets.indexOf(asset);
   return {
-    config: { ...config, assets: [asset], sources: sourcesFor(asset, textSlots[index]) },
+    config: {
+      ...config,
+      assets: [{ ...asset, inputs }],
+      sources: sourcesFor(asset, textSlots[index]),
+    },
     scenario: new FileScenario(asset, framesOf(batches, index)),
   };
 }

@@ -1,6 +1,8 @@
 import type { Frame, FrameLayout } from '../../asset/frame.js';
 import type { Database } from '../database.js';
 import { filledMask } from './block.js';
+import { readEntered, withEntered } from './entered-results.js';
+import { datedBySampling } from './late-results.js';
 import { mergeSegments, type Segment } from './merge.js';
 import { blocksOfArrivals, RecentIndex, readRecent } from './recent.js';
 import { type BlockHeader, LAST_IMPORT, LIVE, readBlock, SELECT_BLOCKS } from './schema.js';
@@ -40,18 +42,26 @@ interface Stretch extends Segment {
   readonly filled: string;
 }
 
+/** Without `following`, it finds the asset's recent rows for itself. */
 export function readFrames(
   database: Database,
   layout: FrameLayout,
-  range: TimeRange,
+  { fromMs, toMs }: TimeRange,
+  following?: RecentIndex,
 ): Iterable<Frame> {
-  const shapes = storedShapes(database, 'asset', layout.name);
-  const recent = new RecentIndex(
-    database,
-    shapes.map((shape) => shape.id),
-  );
-  const stretches = stretchesOf(database, recent, layout, range).filter(isReadable);
-  return mergeSegments(stretches, layout.inputs.length, range.fromMs, range.toMs);
+  const { inputs, name } = layout;
+  const shapeIds = (): number[] => storedShapes(database, 'asset', name).map(({ id }) => id);
+  const recent = following ?? new RecentIndex(database, shapeIds());
+  const longestDelayMs = Math.max(0, ...inputs.map(({ delayMs = 0 }) => delayMs));
+  const stored = { fromMs, toMs: toMs === undefined ? toMs : toMs + longestDelayMs };
+  const segments = stretchesOf(database, recent, layout, stored)
+    .filter(isReadable)
+    .flatMap((stretch) =>
+      stretch.origin === LIVE && longestDelayMs > 0 ? datedBySampling(stretch, inputs) : stretch,
+    );
+  const frames = mergeSegments(segments, inputs.length, fromMs, toMs);
+  const entered = readEntered(database, layout, fromMs, toMs);
+  return entered.length > 0 ? withEntered(frames, entered, inputs.length) : frames;
 }
 
 export function readLastValue(
@@ -80,7 +90,12 @@ export function readSummary(
   layout: FrameLayout,
 ): HistorySummary {
   const all = stretchesOf(database, recent, layout);
-  const readable = all.filter(isReadable).sort((a, b) => a.firstMs - b.firstMs);
+  const entered = readEntered(database, layout).filter(({ value }) => value !== null);
+  const enteredSlots = new Set(entered.map(({ slot }) => slot));
+  const readable = [
+    ...all.filter(isReadable),
+    ...entered.map(({ timeMs }) => ({ firstMs: timeMs, lastMs: timeMs, frames: 1 })),
+  ].sort((a, b) => a.firstMs - b.firstMs);
   const stored = new Map<string, Omit<StoredOtherwise, 'name'>>();
   const distinct = new Map(
     all.map((stretch) => [`${stretch.shape.id} ${stretch.filled}`, stretch]),
@@ -93,7 +108,8 @@ export function readSummary(
     }
   }
   const without = layout.inputs.filter(
-    (input) => !stored.has(`${layout.sampleMs} ${seriesOf(input)}`),
+    (input, slot) =>
+      !stored.has(`${layout.sampleMs} ${seriesOf(input)}`) && !enteredSlots.has(slot),
   );
   const storedList = [...stored.values()];
   const inUse = new Set(layout.inputs.map((input) => input.from));
@@ -115,7 +131,7 @@ export function readSummary(
 const isReadable = ({ columns }: Stretch): boolean => columns.some((column) => column >= 0);
 
 function extentOf(
-  byStart: readonly Stretch[],
+  byStart: readonly Pick<Stretch, 'firstMs' | 'lastMs' | 'frames'>[],
   sampleMs: number,
 ): Pick<HistorySummary, 'frameCount' | 'firstMs' | 'lastMs'> {
   const groups: { firstMs: number; lastMs: number; frames: number }[] = [];

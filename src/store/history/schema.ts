@@ -66,7 +66,17 @@ export const MIGRATIONS: Migrations = [
      checksum INTEGER NOT NULL, -- CRC-32 of words and then data, whose damage SQLite cannot see
      words TEXT NOT NULL,
      data BLOB NOT NULL
-   );`,
+   );
+
+   -- Lab results that were entered. They stand over whatever else their frame holds.
+   CREATE TABLE entered (
+     id INTEGER PRIMARY KEY,
+     asset TEXT NOT NULL,
+     tag TEXT NOT NULL, -- its "from"
+     sampled_ms INTEGER NOT NULL,
+     value              -- a number or text; null withdraws the result
+   );
+   CREATE INDEX entered_by_asset ON entered (asset, sampled_ms);`,
 ];
 
 export type BlockHeader = Omit<EncodedBlock, 'data' | 'words'> & {
@@ -127,7 +137,7 @@ export function readEncoded(database: Database, header: BlockHeader): EncodedBlo
 
 /** Throws if a table that the daemon needs is damaged. Blocks' data is checked as it is read. */
 export function checkTables(database: Database): void {
-  for (const table of ['state', 'shapes', 'recent', 'blocks', 'sqlite_sequence']) {
+  for (const table of ['state', 'shapes', 'recent', 'blocks', 'entered', 'sqlite_sequence']) {
     if (database.pragma(`quick_check(${table})`, { simple: true }) !== 'ok') throw damage();
   }
 }
