@@ -11,10 +11,11 @@ export default defineConfig({
           ...limits,
           name: 'core',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/peers/**'],
+          exclude: ['test/peers/**', 'test/install/**'],
         },
       },
       { test: { ...limits, name: 'peers', include: ['test/peers/**/*.test.ts'] } },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 900_000 } },
     ],
   },
 });

@@ -39,8 +39,11 @@ build_program() {
   (cd "$checkout" && npm run --silent setup)
   rm -rf "$program.new"
   install -d "$program.new"
-  (cd "$checkout" && cp -R package.json package-lock.json dist config docs node_modules "$program.new")
-  (cd "$program.new" && npm prune --omit=dev --silent)
+  tarball=$program.new/$(cd "$checkout" && npm pack --silent --pack-destination "$program.new")
+  tar -xzf "$tarball" -C "$program.new" --strip-components=1
+  rm "$tarball"
+  cp -R "$checkout/package-lock.json" "$checkout/node_modules" "$program.new"
+  (cd "$program.new" && npm prune --omit=dev --ignore-scripts --silent)
   chmod -R u=rwX,go=rX "$program.new"
 }
 

@@ -15,7 +15,9 @@ function npm(...words) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (changedAtMs('node_modules/.package-lock.json') < changedAtMs('package-lock.json')) {
+// npm itself calls this at the end of an install, with --installed.
+const isStale = changedAtMs('node_modules/.package-lock.json') < changedAtMs('package-lock.json');
+if (isStale && !process.argv.includes('--installed')) {
   console.error('Installing dependencies. Compiling SQLite can take a minute or two.');
   npm('install', '--no-save', '--include=dev');
 }

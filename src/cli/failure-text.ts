@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { UserError } from '../user-error.js';
 
 const NO_ACCESS = 'Run as a user who may use it, or change its permissions.';
@@ -28,7 +29,9 @@ export function failureText(error: unknown): string {
   if (process.env.TRIMTAB_DEBUG) return error.stack ?? error.message;
   if (error instanceof UserError) return error.message;
   if (error.message.includes('better_sqlite3.node')) {
-    return 'SQLite is not built for this Node. Run `npm rebuild better-sqlite3` where Trimtab is installed.';
+    const bindingFolder = fileURLToPath(import.meta.resolve('better-sqlite3'));
+    const installFolder = bindingFolder.replace(/[/\\]node_modules[/\\]better-sqlite3.*/, '');
+    return `SQLite is not built for this Node. With a C++ compiler, run \`npm rebuild better-sqlite3\` in ${installFolder}`;
   }
   const family = String((error as NodeJS.ErrnoException).code)
     .split('_', 2)
