@@ -5,6 +5,35 @@
 import type { Random } from './random.js';
 import { dot } from './summary-statistics.js';
 
+/** Four at a time, so that the additions need not wait for each other. */
+function addFourDots(
+  totals: Float64Array,
+  at: number,
+  column: Float64Array,
+  others: readonly Float64Array[],
+  first: number,
+): void {
+  const a = others[first];
+  const b = others[first + 1];
+  const c = others[first + 2];
+  const d = others[first + 3];
+  let withA = 0;
+  let withB = 0;
+  let withC = 0;
+  let withD = 0;
+  for (let row = 0; row < column.length; row++) {
+    const value = column[row];
+    withA += value * a[row];
+    withB += value * b[row];
+    withC += value * c[row];
+    withD += value * d[row];
+  }
+  totals[at] += withA;
+  totals[at + 1] += withB;
+  totals[at + 2] += withC;
+  totals[at + 3] += withD;
+}
+
 /** XᵀX and Xᵀy, which are all that the regression needs of the rows. */
 export class NormalEquations {
   readonly size: number;
@@ -24,12 +53,13 @@ export class NormalEquations {
     to = target.length,
   ): this {
     const parts = columns.map((column) => column.subarray(from, to));
+    const { size, gram } = this;
     parts.forEach((part, i) => {
       this.moments[i] += dot(part, target.subarray(from, to));
-      for (let j = 0; j <= i; j++) {
-        this.gram[i * this.size + j] += dot(part, parts[j]);
-        this.gram[j * this.size + i] = this.gram[i * this.size + j];
-      }
+      let j = 0;
+      for (; j + 3 <= i; j += 4) addFourDots(gram, i * size + j, part, parts, j);
+      for (; j <= i; j++) gram[i * size + j] += dot(part, parts[j]);
+      for (j = 0; j < i; j++) gram[j * size + i] = gram[i * size + j];
     });
     return this;
   }

@@ -9,3 +9,8 @@ export interface SoftSensorSettings extends EstimatorSettings {
 export function softSensorFitKey({ target, inputs, feedbackMs }: SoftSensorSettings): string {
   return JSON.stringify({ target, inputs, feedback: feedbackMs ?? null });
 }
+
+/** The frames that pass before a result may be used. */
+export function feedbackFrames({ feedbackMs }: SoftSensorSettings, sampleMs: number): number {
+  return Math.ceil((feedbackMs ?? Infinity) / sampleMs);
+}

@@ -1,39 +1,72 @@
-import { LeastSquares } from '../../numerics/least-squares.js';
-import { dot, mean, pick, standardDeviation } from '../../numerics/summary-statistics.js';
+import type { Points } from '../../numerics/kernel-blend.js';
+import { packFloats } from '../../numerics/packed-floats.js';
+import { transposed } from '../../numerics/points.js';
+import { seededRandom } from '../../numerics/random.js';
+import { dot } from '../../numerics/summary-statistics.js';
 import type { EstimatorHistory } from '../estimator.js';
-import { columnOf, type OnProgress } from '../table.js';
-import type { SoftSensorModel } from './model.js';
-import type { SoftSensorSettings } from './settings.js';
+import type { OnProgress } from '../table.js';
+import type { Errors, SoftSensorModel } from './model.js';
+import { packPredictor } from './predictor.js';
+import { feedbackFrames, type SoftSensorSettings } from './settings.js';
+import { FormFitter } from './training/forms.js';
+import { prepareStudy } from './training/study.js';
+import { chooseForm, halfWidthOf, type Validated, validateForms } from './training/validation.js';
 
 export { describeSoftSensor } from './describe.js';
 export type { SoftSensorModel } from './model.js';
 
-const LEAST_RESULTS = 20;
+/** Of centred points. The diagonal is raised so that 32 bits, or few points, leave it invertible. */
+function packedCovariance(points: Points): string {
+  const columns = transposed(points);
+  const raise = 1e-7 * (10 + columns.length) + 0.1 * (columns.length / points.length) ** 2;
+  const triangle = columns.flatMap((column, a) =>
+    columns.slice(0, a + 1).map((other, b) => dot(column, other) / points.length + (a === b ? raise : 0)),
+  );
+  return packFloats(Float32Array.from(triangle));
+}
 
 export function trainSoftSensor(
   settings: SoftSensorSettings,
-  { table, results }: EstimatorHistory<number>,
-  _seed: number,
+  history: EstimatorHistory<number>,
+  seed: number,
   onProgress: OnProgress,
 ): SoftSensorModel | { waitingFor: string } {
-  const rowAt = new Map([...table.timesMs].map((timeMs, row) => [timeMs, row]));
-  const inputs = settings.inputs.map((tag) => columnOf(table, tag));
-  const joined = results
-    .map(({ sampledAtMs, value }) => ({ row: rowAt.get(sampledAtMs) ?? -1, value }))
-    .filter(({ row }) => inputs.every((input) => Number.isFinite(input[row])));
-  if (joined.length < LEAST_RESULTS) {
-    return { waitingFor: `${LEAST_RESULTS} results of ${settings.target}` };
-  }
-  const rows = joined.map(({ row }) => row);
-  const columns = inputs.map((input) => pick(input, rows));
-  const means = columns.map(mean);
-  const target = Float64Array.from(joined, ({ value }) => value);
-  const fit = new LeastSquares(columns.map((column, at) => column.map((x) => x - means[at])));
-  const slopes = fit.coefficients(target);
+  const study = prepareStudy(settings, history);
+  if ('waitingFor' in study) return study;
+  onProgress(0.2);
+  const { terms, target, ranges, points, strays } = study;
+  const { sampleMs } = history;
+  const tracksBias =
+    settings.feedbackMs !== undefined && terms.every(({ tag }) => tag !== settings.target);
+  const fitter = new FormFitter(terms, seededRandom(seed));
+  const validated = validateForms(
+    study,
+    fitter,
+    tracksBias ? feedbackFrames(settings, sampleMs) : undefined,
+    (fraction) => onProgress(0.2 + 0.6 * fraction),
+  );
+  const chosen = chooseForm(validated);
+  const predictor = packPredictor(fitter.fit(chosen.form, study));
   onProgress(1);
+  const errorsOf = ({ rmse, errors }: Validated): Errors => ({
+    rmse: target.scale * rmse,
+    largestError: target.scale * errors.reduce((most, error) => Math.max(most, Math.abs(error)), 0),
+  });
   return {
-    constant: mean(target) - dot(slopes, means),
-    slopes,
-    validation: { rmse: standardDeviation(fit.residuals(target)) },
+    form: chosen.form,
+    sampleMs,
+    terms,
+    target,
+    predictor,
+    covariance: packedCovariance(points),
+    ranges,
+    ...(chosen.bias && { bias: chosen.bias }),
+    halfWidth: halfWidthOf(chosen),
+    results: { used: points.length, strays },
+    validation: {
+      ...errorsOf(chosen),
+      results: chosen.errors.length,
+      forms: validated.map((each) => ({ form: each.form, members: each.members, ...errorsOf(each) })),
+    },
   };
 }
