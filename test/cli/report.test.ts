@@ -2,8 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Workspace } from '../../scripts/support/trimtab.js';
+import { enter } from '../../src/analytics/ledger/ledger.js';
+import { ModelStore } from '../../src/store/models.js';
 import { boilerAsset, boilerCsv } from '../daemon/small-boiler.js';
-import { laterCsvWithFault, trainedBoiler } from '../web/reported-plant.js';
+import { laterCsvWithFault, MARKUP_ASSET, trainedBoiler } from '../web/reported-plant.js';
 
 async function reportOf(workspace, ...words) {
   await workspace.run('report', ...words);
@@ -72,6 +74,41 @@ test('a trial that hides advice from operators hides none from the report', asyn
   const trial = 'trial: { from: "2026-01-02T00:00Z" }';
   workspace.configure(config.replace(/( +)benchmark:/, `$1${trial}\n$&`));
   expect(await advised()).toBe(without);
+});
+
+test("the daemon's ledger and trial are shown", async () => {
+  const workspace = removedLater(await trainedBoiler());
+  expect((await reportOf(workspace)).text).toMatch(/no advice yet.*No trial has begun/s);
+  const ledger = { shifts: [], months: [] };
+  for (const [day, isFollowed] of [
+    [1, true],
+    [2, false],
+  ]) {
+    enter(
+      ledger,
+      { shifts: `2026-02-0${day} 08:00`, months: '2026-02' },
+      {
+        timeMs: Date.UTC(2026, 1, day),
+        durationMs: 8 * 3_600_000,
+        offered: day,
+        isFollowed,
+        gain: { expected: 3, error: 0.2 },
+        rate: 100,
+      },
+    );
+  }
+  const settings = { fromMs: Date.UTC(2020, 0, 1), blockMs: 86_400_000, pairs: 3 };
+  const records = { objective: 'rate', ledger, trial: { settings, gains: [1, 2, 3] } };
+  const store = ModelStore.open(join(workspace.folder, 'data'));
+  store.saveCheckpoints(new Map([[`assets/${MARKUP_ASSET}`, () => ({ records })]]));
+  store.close();
+  const { text, chart } = await reportOf(workspace);
+  expect(text).toContain(
+    '| 2026-02 | 16 | 50 % | 3 (2.7 to 3.3) | 1.5 | 4,800 (4,270 to 5,330) | 2,400',
+  );
+  expect(text).toContain('blocks with advice gained 2 g/kWh (0.314 to 3.69). The advice helps');
+  expect(chart('The time on target').layers[0].y).toEqual([100, 0]);
+  expect(chart('What the block with advice').layers[0].y).toEqual([1, 2, 3]);
 });
 
 test('the output never replaces a file of another kind', async () => {

@@ -129,7 +129,7 @@ function benchmarkOf(
   return {
     cell,
     frames: rows.length,
-    typical: clamp(trimmedMean(adjusted, 0.25), least, most),
+    typical: clamp(trimmedMean(pick(adjusted, members.flat()), 0.25), least, most),
     stability,
     clusters: ranked.map(({ indices, objective, levers }) => ({
       frames: indices.length,

@@ -1,4 +1,5 @@
 import { changeDeviation, curveAt } from '../../numerics/curve.js';
+import { gainError } from '../benchmark/advice/doubt.js';
 import { offsetVariable, Position } from '../benchmark/advice/space.js';
 import type { BenchmarkModel } from '../benchmark/model.js';
 import type { SlotOf } from '../table.js';
@@ -20,7 +21,6 @@ export function gainMeter(
 ): ((values: Float64Array) => Gain) | undefined {
   if (!surface || !advice) return undefined;
   const { space, objective } = surface;
-  const { trust, excessVariance } = advice;
   const now = new Position(space);
   const usual = now.variables.slice();
   return (values) => {
@@ -32,8 +32,8 @@ export function gainMeter(
     usual.set(now.variables);
     usual.fill(0, offsetVariable(space, 0));
     const change = costSign * (objective.meanEffect - curveAt(objective.effect, now.variables));
-    const doubt =
-      Math.sqrt(excessVariance) * changeDeviation(objective.effect, usual, now.variables);
-    return { expected: trust * change, error: Math.hypot(doubt, (1 - trust) * change) };
+    const expected = advice.trust * change;
+    const fitDeviation = changeDeviation(objective.effect, usual, now.variables);
+    return { expected, error: gainError(advice, expected, fitDeviation) };
   };
 }

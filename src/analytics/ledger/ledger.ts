@@ -1,9 +1,9 @@
+import { NINETY_PERCENT } from '../benchmark/advice/doubt.js';
 import type { Estimate } from '../benchmark/guidance.js';
 import { significant } from '../benchmark/shown-numbers.js';
 import type { Gain } from './gain-meter.js';
 
 const HOUR_MS = 3_600_000;
-const NINETY_PERCENT = 1.645;
 const KEPT = { shifts: 100, months: 120 };
 
 /** What one frame with advice adds. Amounts are in the objective's unit. */

@@ -1,19 +1,29 @@
+import { NINETY_PERCENT } from '../../analytics/benchmark/advice/doubt.js';
 import type { Finding, LeverVerdict } from '../../analytics/benchmark/advice/model.js';
 import { mean } from '../../numerics/summary-statistics.js';
 import type { Layer } from '../charts/chart.js';
 import { broken, equalGroups, someRows, usualRange } from '../charts/thinning.js';
 import { alongCondition } from './conditions-section.js';
-import { type Content, figure, html, notice, panels, paragraph, section, table } from './html.js';
+import {
+  type Content,
+  figure,
+  html,
+  keyFigures,
+  notice,
+  panels,
+  paragraph,
+  section,
+  table,
+} from './html.js';
 import { type ExplainedFrame, explainFrames } from './lever-effects.js';
 import type { BenchmarkStudy } from './study.js';
 import { counted, countText, numberText, percentText, type View } from './view.js';
 
-const NINETY_PERCENT = 1.645;
 const EFFECT_GROUPS = 20;
 const BRIEF_LEVERS = 1;
 
 const VERDICTS: Partial<Record<LeverVerdict, string>> = {
-  'not shown': 'no effect shown on later days',
+  'not shown': 'no effect is shown',
   'too small': 'has an effect, but is not worth a move',
 };
 
@@ -72,7 +82,7 @@ export function adviceSection(view: View): Content {
   return section(
     'Advice',
     hasAdvice
-      ? savingParagraph(view, benchmark)
+      ? savingSummary(view, benchmark)
       : notice(html`<b>There is no advice.</b> ${missingText(benchmark)}.`),
     model.warnings.map((warning) => notice(`Warning: ${warning}.`)),
     leverTable(view, benchmark),
@@ -85,21 +95,30 @@ export function adviceSection(view: View): Content {
   );
 }
 
-function savingParagraph(view: View, { settings, shown, released }: BenchmarkStudy): Content {
+function savingSummary(view: View, { settings, model, shown, released }: BenchmarkStudy): Content {
   const { objective, price } = settings;
   const { frames, expected, low, high, perHour } = shown.meanSaving;
+  const { overall } = model.evidence;
   const level = mean(view.column(objective).filter((_, row) => shown.saving[row] >= 0));
-  const money =
-    perHour && [countText(Number(perHour.toPrecision(2))), price?.currency ?? []].flat();
-  return paragraph(
-    `Replayed over this history, the model gives advice in ${counted(frames, 'frame')} `,
-    `(${percentText(frames / view.timesMs.length)}). There, moving to its targets is worth `,
-    html`<b>${view.amountText(objective, expected)}</b> on average`,
-    level > expected && `, or ${numberText((100 * expected) / level, 2)} % of ${objective}`,
-    money ? `, or ${money.join(' ')} an hour` : '',
-    `. A frame's 90 % interval runs on average from ${numberText(low, 2)} to ${numberText(high, 2)}. `,
-    !released && html`Operators do not get this advice before <code>trimtab models approve</code>.`,
-  );
+  const share = level > expected ? `, or ${numberText((100 * expected) / level, 2)} % of it` : '';
+  return [
+    keyFigures(
+      [view.amountText(objective, expected), `on offer in ${objective}${share}`],
+      perHour !== undefined && [
+        `${countText(Number(perHour.toPrecision(2)))} ${price?.currency ?? ''}`,
+        'for each hour with advice',
+      ],
+      [percentText(frames / view.timesMs.length), 'of the time there is advice'],
+      overall && [percentText(overall.slope), 'of the predicted effect was seen on later days'],
+    ),
+    paragraph(
+      `Replayed over this history, the model gives advice in ${counted(frames, 'frame')}. There, `,
+      `moving to its targets is worth ${view.amountText(objective, expected)} on average. A frame's `,
+      `90 % interval runs on average from ${numberText(low, 2)} to ${numberText(high, 2)}. `,
+      !released &&
+        html`Operators do not get this advice before <code>trimtab models approve</code>.`,
+    ),
+  ];
 }
 
 function leverTable(view: View, { settings, model, shown }: BenchmarkStudy): Content {

@@ -11,13 +11,13 @@ import { type ReportSetting, View } from './view.js';
 
 /** In the order of the page. One that does not apply to an asset gives nothing. */
 const SECTIONS: readonly ((view: View) => Content)[] = [
+  adviceSection,
+  testSection,
+  ledgerSection,
   historySection,
   steadySection,
   conditionsSection,
   clustersSection,
-  adviceSection,
-  testSection,
-  ledgerSection,
   monitorSections,
 ];
 const HEADLINES: readonly ((view: View) => string[])[] = [

@@ -57,5 +57,13 @@ export function figure(title: string, chart: Chart): Content {
     <script type="application/json">${json}</script></figure>`;
 }
 
+/** The few numbers that a reader should leave with, each over what it is. */
+export function keyFigures(
+  ...figures: readonly (readonly [value: string, meaning: string] | false | undefined)[]
+): Html {
+  const cards = figures.map((each) => each && html`<div><b>${each[0]}</b> ${each[1]}</div>`);
+  return html`<div class="key-figures">${cards}</div>`;
+}
+
 /** Figures side by side, as many as fit. */
 export const panels = (...figures: Content[]): Html => html`<div class="panels">${figures}</div>`;

@@ -114,7 +114,10 @@ function trialPart(view: View, { objective, trial }: LedgerStudy): Content {
     !view.isBrief &&
       figure('What the block with advice gained, in each pair', {
         x: { label: 'pair', isWhole: true, range: [0.5, gains.length + 0.5] },
-        y: { label: view.heading(objective) },
+        y: {
+          label: view.heading(objective),
+          range: [1.1 * Math.min(0, ...gains), 1.1 * Math.max(0, ...gains)],
+        },
         layers: [{ kind: 'bars', tone: 'main', x: gains.map((_, at) => at + 1), y: gains }],
         levels: result.gained && [{ y: result.gained.expected, label: 'mean' }],
       }),

@@ -14,6 +14,10 @@ summary { cursor: pointer; }
 section { margin-top: 24px; padding: 20px 0 8px; border-top: 1px solid #d7dbdf; }
 .headlines { margin: 12px 0; padding: 12px 16px 12px 32px; background: #eaf2f9; font-size: 16px;
   scroll-margin-top: 64px; }
+.key-figures { display: flex; flex-wrap: wrap; gap: 12px; margin: 12px 0; }
+.key-figures div { flex: 1 1 180px; padding: 10px 16px; border: 1px solid #d7dbdf; color: #59626b;
+  font-size: 13px; }
+.key-figures b { display: block; color: #1769aa; font-size: 24px; }
 .notice { padding: 6px 12px; border-left: 4px solid #cc4a00; background: #fbf3ed; }
 .caveat { padding: 6px 12px; border-left: 4px solid #59626b; background: #f3f4f6; }
 .panels { display: grid; gap: 0 24px; grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)); }

@@ -53,6 +53,26 @@ describe('advice', () => {
     });
   });
 
+  it('does not call the plant on target when a large move is only in doubt', () => {
+    const unsure = { ...model, advice: { ...model.advice, excessVariance: 1e4 } };
+    expect(advising({}, unsure).step({ o2: 4.5 }).text).toBe(
+      'No move is sure to gain: hold the present settings',
+    );
+  });
+
+  it('widens its interval for a response with a kink, which its curves only come near', () => {
+    const rows = smallHistory(30, (row, i, noise) => {
+      row.o2 = 4 + Math.sin(i / 7) * Math.cos(i / 31);
+      row.rate = trueRate({ ...row, o2: 3.2 }) + 4 * Math.abs(row.o2 - 4) + 0.5 * noise();
+    });
+    const { step } = advising({}, trained(settings, rows));
+    for (const o2 of [3.2, 3.5, 4.4, 4.8]) {
+      const { saving, levers } = step({ o2 });
+      const gain = 4 * (Math.abs(o2 - 4) - Math.abs(levers.o2.target - 4));
+      expect([saving.low < gain, gain < saving.high]).toEqual([true, true]);
+    }
+  });
+
   it('moves its target smoothly with the load', () => {
     const rows = smallHistory(
       30,
@@ -230,6 +250,18 @@ describe('evidence', () => {
     const found = trained(settings, rows);
     expect(found.evidence.overall.chance).toBeLessThan(1e-6);
     expect(found.advice).toBeUndefined();
+  });
+
+  it.each([1, 2, 3])('credits no lever that only wobbles with the objective (seed %i)', (seed) => {
+    let upset = 0;
+    const wobbling = (row, i, noise) => {
+      upset = 0.85 * upset + 0.1 * noise();
+      row.rate += 6 * upset - 2 * (row.o2 - 3.2) ** 2;
+      row.o2 = 4 + 0.4 * Math.sin(i / 90) + upset;
+    };
+    const { advice, evidence } = trained(settings, smallHistory(40, wobbling, seed));
+    expect(advice).toBeUndefined();
+    expect(evidence.missing).toMatch(/not from one day to the next/);
   });
 
   it('says how much history it still needs', () => {

@@ -3,6 +3,7 @@ import { conditionWidth, stopLevel } from '../../../src/analytics/features/condi
 import { centred, independentRows } from '../../../src/analytics/features/correlation.js';
 import { proposeRoles } from '../../../src/analytics/features/propose.js';
 import { stepwise } from '../../../src/analytics/features/stepwise.js';
+import { hasWeatherName } from '../../../src/analytics/features/weather.js';
 import { gaussian, seededRandom } from '../../../src/numerics/random.js';
 
 const ROWS = 3000;
@@ -127,4 +128,14 @@ test('widths are round, wider where conditions multiply, and absent for a count'
       1,
     ),
   ).toBeNull();
+});
+
+test.each([
+  ['AT', true],
+  ['T_amb', true],
+  ['AT-101', false],
+  ['RH_TEMP', false],
+  ['TAT', false],
+])('tells whether %s is named like weather', (name, expected) => {
+  expect(hasWeatherName(name)).toBe(expected);
 });

@@ -5,6 +5,7 @@ import type { Surface } from '../model.js';
 import { type BenchmarkSettings, costSign, type Limit } from '../settings.js';
 import { significant, type TagDisplay } from '../shown-numbers.js';
 import { Aim, type MovedLever } from './aim.js';
+import { gainError, NINETY_PERCENT } from './doubt.js';
 import { LimitGuard } from './limit-guard.js';
 import type { AdviceModel } from './model.js';
 import { Settling } from './settling.js';
@@ -27,9 +28,6 @@ export type Outcome =
   | Obstacle
   | Pick<NoGuidance, 'reason' | 'tag' | 'text'>;
 
-const NINETY_PERCENT = 1.645;
-/** The share of a saving that is in doubt because no curve has exactly the plant's shape. */
-const SHAPE_DOUBT = 0.03;
 /** Shares of the typical saving: under the first the plant is on target, and stays so to the second. */
 const ON_TARGET = { enter: 0.06, leave: 0.12 };
 /** How far past all of history a context tag may be, in its range, and a lever, in its spread. */
@@ -179,12 +177,9 @@ export class Adviser {
             : `The limit ${broken} is broken, and restoring it saves nothing`,
       };
     }
-    const doubt = changeDeviation(effect, this.#now.variables, this.#aim.variables);
-    const error = Math.sqrt(
-      advice.excessVariance * doubt ** 2 +
-        savingNoise ** 2 +
-        (SHAPE_DOUBT ** 2 + (1 - trust) ** 2) * gain ** 2,
-    );
+    const fitDeviation = changeDeviation(effect, this.#now.variables, this.#aim.variables);
+    const error = Math.hypot(gainError(advice, gain, fitDeviation), savingNoise);
+    const isUnsure = expected < NINETY_PERCENT * Math.sqrt(advice.excessVariance) * fitDeviation;
     const expected = Math.max(0, gain);
     const estimate = {
       expected,
@@ -193,12 +188,10 @@ export class Adviser {
     };
     const moves = this.#moves(sign);
     const isSmall =
-      expected < NINETY_PERCENT * doubt ||
       expected <= typicalSaving * (this.#onTarget ? ON_TARGET.leave : ON_TARGET.enter);
+    const isClose = isSmall || moves.every(({ shown }) => isInBand(shown));
     const isStepped = moves.some(({ shown }) => shown.goal !== undefined);
-    this.#onTarget =
-      broken === undefined &&
-      (isStepped ? expected === 0 : isSmall || moves.every(({ shown }) => isInBand(shown)));
+    this.#onTarget = broken === undefined && (isStepped ? expected === 0 : isClose || isUnsure);
     const objective = this.#objective;
     const saving = this.#shownSaving(estimate, valueOfTag);
     const actual = valueOfTag(objective.tag);
@@ -214,7 +207,7 @@ export class Adviser {
       onTarget: this.#onTarget,
       brokenLimit: broken,
       text: this.#onTarget
-        ? 'On target: hold the present settings'
+        ? `${isClose ? 'On target' : 'No move is sure to gain'}: hold the present settings`
         : adviceText(moves, saving, objective, sign, broken),
     };
   }

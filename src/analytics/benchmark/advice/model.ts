@@ -84,6 +84,8 @@ export interface AdviceModel {
   readonly trust: number;
   /** How many times the variance between days exceeded what the noise model expects, at least 1. */
   readonly excessVariance: number;
+  /** The standard deviation of the part of the levers' effect that is not quadratic. */
+  readonly irregularity: number;
 }
 
 /** How predictions made on earlier days fared on later ones. */

@@ -153,9 +153,9 @@ export function testOnLaterDays(
 
 /** Any advice at all takes strong evidence; each further lever takes ordinary evidence. */
 const CHANCE_FOR_ANY = 0.002;
-const CHANCE_FOR_EACH = 0.05;
+export const CHANCE_FOR_EACH = 0.05;
 /** An effect must come back at no less than this share of its predicted size. */
-const LEAST_SLOPE = 0.4;
+export const LEAST_SLOPE = 0.4;
 
 export function isRefuted({ slope, slopeError }: Finding): boolean {
   return slope + 2.5 * slopeError < LEAST_SLOPE;

@@ -6,9 +6,10 @@ import type { CleanHistory } from '../cleaning.js';
 import type { BenchmarkModel } from '../model.js';
 import { type BenchmarkSettings, costSign } from '../settings.js';
 import { designOf } from './design.js';
+import { isFleeting } from './lasting.js';
 import { isRefuted, type LaterDays, provenLevers, testOnLaterDays } from './later-days.js';
 import { limitResponses } from './limit-room.js';
-import { responseOf, whitenedFor } from './response.js';
+import { irregularityOf, responseOf, whitenedFor } from './response.js';
 import { type Screening, screenLevers } from './screening.js';
 import { isClearOfNoise } from './sensor-noise.js';
 import { Spells } from './spells.js';
@@ -33,7 +34,9 @@ function tooLittleHistory(
   return `Advice needs steady operation${having} in ${LEAST.hours} hours on ${LEAST.days} days; so far there are ${hours.times.length} on ${days}`;
 }
 
-function whyUnproven(test: LaterDays): string {
+function whyUnproven(test: LaterDays, fleeting: boolean): string {
+  if (fleeting)
+    return 'The objective moved with the levers from hour to hour, but not from one day to the next, so both may only wobble with the process. Moving a lever on purpose, and holding it for a few hours, would tell';
   const { slope, slopeError, chance } = test.overall;
   const tested = `${test.byDay.length} later days`;
   if (test.byDay.length === 0)
@@ -79,7 +82,9 @@ function learnFrom(
   const test = testOnLaterDays(study, design, whitened, random);
   const tested = provenLevers(test);
   const objective = responseOf(study, design, whitened, tested, random);
-  const proven = tested.filter((lever) => isClearOfNoise(study, objective, lever));
+  const atMoves = tested.map((lever) => test.atMoves[lever]);
+  const fleeting = tested.length > 0 && isFleeting(study, objective, atMoves);
+  const proven = fleeting ? [] : tested.filter((lever) => isClearOfNoise(study, objective, lever));
   onProgress(0.7);
   const trust = Math.min(1, test.overall.slope + test.overall.slopeError);
   const coefficients = objective.effect.coefficients.map(
@@ -103,6 +108,7 @@ function learnFrom(
     limitResponses: problem.limitResponses,
     trust,
     excessVariance: test.excessVariance,
+    irregularity: trust * irregularityOf(study, objective.effect),
   };
   const levers = settings.levers.map(({ tag }): LeverEvidence => {
     const verdict = unfit.get(tag);
@@ -128,7 +134,7 @@ function learnFrom(
       ? 'Advice needs a lever that operators move of their own accord'
       : proven.length > 0
         ? 'The levers matter, but no settings held within the limits save enough to be worth a move'
-        : whyUnproven(test);
+        : whyUnproven(test, fleeting);
   return { surface, evidence: { ...evidence, missing }, warnings };
 }
 

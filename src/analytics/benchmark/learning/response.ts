@@ -18,7 +18,14 @@ import {
   prunedRegression,
   sparseRegression,
 } from '../../../numerics/sparse-regression.js';
-import { dot, mean, robustDeviation } from '../../../numerics/summary-statistics.js';
+import {
+  dot,
+  mean,
+  pick,
+  robustDeviation,
+  spreadIndices,
+  standardDeviation,
+} from '../../../numerics/summary-statistics.js';
 import type { Response } from '../advice/model.js';
 import { type Design, RIVAL_CHANCE } from './design.js';
 import type { Study } from './study.js';
@@ -43,6 +50,7 @@ const NOISE_SEARCH = {
 const OUTLIER_DEVIATIONS = 3.5;
 /** Noise under this share of a tag's variance is taken for rounding. */
 const LEAST_NOISE = 1e-5;
+const SAMPLED_SPELLS = 2000;
 const SWEEPS = { rough: 12, final: 120 };
 /** A lever that is known to act is this much likelier to act in each further way. */
 const KNOWN_LEVER_ODDS = 3;
@@ -189,4 +197,16 @@ export function responseOf(
   const effects = curveColumn(effect, study.variables, study.spells.count);
   const baseline = baselineOf(study, whitened, effects);
   return { tag, baseline, effect, meanEffect: mean(effects), noise, noiseVariance };
+}
+
+/** The standard deviation, over history, of what a quadratic cannot express of `effect`. */
+export function irregularityOf({ spells, variables }: Study, effect: Curve): number {
+  const sample = spreadIndices(spells.count, SAMPLED_SPELLS);
+  const columns = variables.map((column) => pick(column, sample));
+  const quadratic = effect.terms
+    .filter((term) => term.every(({ side }) => side === 0))
+    .filter(([first, second]) => first.power + (second?.power ?? 0) <= 2)
+    .map((term) => termColumn(term, columns));
+  const fit = new LeastSquares([new Float64Array(sample.length).fill(1), ...quadratic]);
+  return standardDeviation(fit.residuals(curveColumn(effect, columns, sample.length)));
 }
