@@ -179,7 +179,7 @@ export class Adviser {
     }
     const fitDeviation = changeDeviation(effect, this.#now.variables, this.#aim.variables);
     const error = Math.hypot(gainError(advice, gain, fitDeviation), savingNoise);
-    const isUnsure = expected < NINETY_PERCENT * Math.sqrt(advice.excessVariance) * fitDeviation;
+    const isUnsure = gain < NINETY_PERCENT * Math.sqrt(advice.excessVariance) * fitDeviation;
     const expected = Math.max(0, gain);
     const estimate = {
       expected,
