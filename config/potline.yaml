@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/config.json
 # A line of aluminium cells. `trimtab demo potline` runs this file against a simulated line.
 # For 300 cells, write {001..300} in place of {001..024}. See docs/groups.md.
 gateway: smelter

@@ -1,5 +1,6 @@
+# yaml-language-server: $schema=../schemas/config.json
 # A coal-fired steam unit. `trimtab demo` runs this file against a simulated plant.
-# Every key is described in docs/configuration.md.
+# Every key is described in docs/keys.md.
 gateway: plant-a
 data: ./data                     # history, models and the buffer; relative to this file
 timezone: Asia/Shanghai          # for file times that carry no offset

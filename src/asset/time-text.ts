@@ -1,4 +1,5 @@
 const UNITS_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+export const DURATION_PATTERN = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
 
 export function isoTime(timeMs: number): string {
   // biome-ignore lint/style/noRestrictedGlobals: formats the time it is given, and reads no clock
@@ -7,7 +8,7 @@ export function isoTime(timeMs: number): string {
 
 /** Reads `100ms`, `1s`, `10m`, `4h` or `90d`. Anything else gives undefined. */
 export function parseDurationMs(text: string): number | undefined {
-  const match = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/.exec(text.trim());
+  const match = DURATION_PATTERN.exec(text.trim());
   if (!match) return undefined;
   return Math.round(Number(match[1]) * UNITS_MS[match[2] as keyof typeof UNITS_MS]);
 }

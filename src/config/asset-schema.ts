@@ -16,6 +16,7 @@ const MIN_SAMPLE_MS = 10;
 
 const formula = z
   .union([z.string(), z.number(), z.boolean()], 'must be a formula, such as 1000 * coal / load')
+  .meta({ title: 'formula' })
   .transform((written, context) => {
     try {
       return parseFormula(String(written));
@@ -45,14 +46,20 @@ const tagSchema = z
       .tuple([z.number(), z.number()], 'must be [lowest, highest]')
       .refine(([lowest, highest]) => lowest < highest, 'must be [lowest, highest], in that order')
       .optional()
-      .describe('Outside it a value is not believed.'),
+      .describe('`[lowest, highest]`. Outside it a value is not believed.'),
     aggregate: z
       .enum(AGGREGATES)
       .optional()
-      .describe("How a frame's readings become one value. Left out: mean."),
-    hold: durationOrZeroMs.optional().describe("How long a file's value carries forward."),
+      .describe(
+        "How a frame's readings become one value; `std` is of the population. Left out: `mean`.",
+      ),
+    hold: durationOrZeroMs
+      .optional()
+      .describe("How long a file's value carries forward. Left out: 0."),
     lab: z.boolean().optional().describe('A series of rare results, each counted once.'),
-    maxAge: durationMs.optional().describe('How long a lab result stands.'),
+    maxAge: durationMs
+      .optional()
+      .describe('How long a lab result stands. Left out: 2d, or two frames if longer.'),
     delay: durationOrZeroMs
       .optional()
       .describe(
@@ -83,10 +90,18 @@ export const assetSchema = z
     tags: z
       .record(tagName, tagSchema.nullable())
       .default({})
-      .describe('A name not listed here is the source tag or file column of that name.'),
-    running: formula.optional().describe('While it is false, nothing is learned or advised.'),
+      .describe(
+        'A name that is used but not listed is the source tag or file column of that name.',
+      ),
+    running: formula
+      .optional()
+      .describe(
+        'While it is false or has no value, nothing is learned, advised or raised. Left out: always true.',
+      ),
     steady: steadySchema.optional(),
-    benchmark: benchmarkSchema.optional(),
+    benchmark: benchmarkSchema
+      .optional()
+      .describe('Learns the best operation in each condition, and advises.'),
     shifts: shiftsSchema,
     trial: trialSchema.optional(),
     monitors: z
@@ -97,7 +112,8 @@ export const assetSchema = z
         ),
         monitorSchema,
       )
-      .default({}),
+      .default({})
+      .describe('Watchers for unfamiliar operation, by name.'),
     softSensors: z
       .record(topicName, softSensorSchema)
       .default({})
@@ -118,19 +134,29 @@ export const assetSchema = z
       .describe('Known operations, during which monitors neither learn nor alert.'),
     alerts: z
       .strictObject({
-        raiseAfter: durationOrZeroMs.optional().describe('How long a monitor must be anomalous.'),
-        clearAfter: durationOrZeroMs.optional().describe('How long it must then be normal.'),
+        raiseAfter: durationOrZeroMs
+          .optional()
+          .describe(
+            'How long a monitor must be anomalous; each normal frame takes one off the count. Left out: 5 frames, at most 30m.',
+          ),
+        clearAfter: durationOrZeroMs
+          .optional()
+          .describe(
+            'How long it must then be normal, or the asset stopped, without a break. Left out: 15 frames, at most 2h.',
+          ),
       })
-      .default({}),
+      .default({})
+      .describe('When an anomaly raises an alert, and when that clears.'),
     training: z
       .strictObject({
         every: z
           .union([z.literal(false), durationMs])
           .prefault('7d')
-          .describe('How often the daemon retrains; false for never.'),
+          .describe('How often the daemon retrains; `false` for never.'),
         span: durationMs.prefault('730d').describe('How much of the newest history is used.'),
       })
-      .prefault({}),
+      .prefault({})
+      .describe('When models are trained, and on what.'),
   })
   .transform((asset, context) => {
     if (asset.trial && !asset.benchmark) {

@@ -49,7 +49,9 @@ function instantMs(written: string, timeOfBareDate: string): number {
 
 const period = z
   .strictObject({
-    from: writtenTime.describe('The first date or time to leave out.'),
+    from: writtenTime.describe(
+      'The first time to leave out, with its offset. A bare date covers that day in every zone.',
+    ),
     to: writtenTime.describe('The last date or time to leave out.'),
   })
   .refine(({ from, to }) => !(instantMs(from, '00:00Z') > instantMs(to, '23:59:59Z')), {
@@ -86,16 +88,18 @@ const writtenBenchmark = z.strictObject({
       `must have at most ${MAX_CONDITIONS} tags; put the others under \`context\``,
     )
     .describe(
-      'The tags that set the operating condition, each with the width of one condition, or `discrete` where each number or boolean is a condition of its own.',
+      `Up to ${MAX_CONDITIONS} tags that set the operating condition, the load first. Each has the width of one condition, or \`discrete\` where each number or boolean is a condition of its own.`,
     ),
   context: tagList(MAX_CONTEXT)
     .default([])
-    .describe('Tags that move the objective, but that nobody can set.'),
+    .describe(
+      'Tags that move the objective, but that nobody can set. List all such that operators respond to.',
+    ),
   levers: z
     .array(lever, 'must be a list of tags')
     .max(MAX_LEVERS, `must have at most ${MAX_LEVERS} tags`)
     .default([])
-    .describe('Tags that operators can set: each a name, or { tag, step, settle, setpoint }.'),
+    .describe('Tags that operators can set: each a name, or these keys.'),
   watch: tagList(MAX_WATCH)
     .default([])
     .describe('Tags shown with their benchmark value, and never advised.'),
@@ -103,9 +107,13 @@ const writtenBenchmark = z.strictObject({
     .array(z.string('must be a comparison, such as nox <= 50'), 'must be a list of comparisons')
     .max(MAX_LIMITS, `must have at most ${MAX_LIMITS} comparisons`)
     .default([])
-    .describe('Comparisons that advice never crosses. Operation that broke one is no benchmark.'),
+    .describe(
+      'Comparisons on any tags, constant or as curves, that advice never crosses. Operation that broke one is no benchmark.',
+    ),
   exclude: z.array(period).default([]).describe('Periods to leave out of training.'),
-  price: price.optional().describe('Turns a saving into money per hour.'),
+  price: price
+    .optional()
+    .describe('Money per hour is saving × `perHour` × `times`. A bare number is `perHour`.'),
   release: z
     .enum(['manual', 'auto'])
     .default('manual')

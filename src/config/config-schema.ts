@@ -53,18 +53,23 @@ function named<Schema extends z.ZodType>(schema: Schema, most: number) {
 }
 
 export const configSchema = z.strictObject({
-  gateway: topicName.describe('Its topics are under trimtab/<gateway>/.'),
+  gateway: topicName.describe('Its topics are under `trimtab/<gateway>/`.'),
   data: z.string().default('./data').describe('The folder for history, models and the buffer.'),
   timezone: z
     .string()
     .refine(isTimeZone, 'must be a time zone such as UTC, Europe/Berlin or Asia/Shanghai')
     .optional()
-    .describe('For file times that carry no offset.'),
+    .describe(
+      "The plant's zone, such as `Europe/Berlin`: for file times that carry no offset, the ledger's shifts and months, and the report.",
+    ),
   dateOrder: z
     .enum(['DMY', 'MDY', 'YMD'])
     .optional()
     .describe('For files whose dates cannot show it.'),
-  logLevel: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
+  logLevel: z
+    .enum(['debug', 'info', 'warn', 'error'])
+    .default('info')
+    .describe('The least level that is logged.'),
   mqtt: mqttSchema,
   buffer: bufferSchema,
   telemetry: telemetrySchema,
@@ -72,10 +77,15 @@ export const configSchema = z.strictObject({
   history: z
     .strictObject({
       maxSize: sizeBytes.prefault('4GB').describe('The most disk that history may take.'),
-      maxAge: durationMs.prefault('730d').describe('Imported rows are kept whatever their age.'),
+      maxAge: durationMs
+        .prefault('730d')
+        .describe('Older live frames are dropped. Imported ones never are.'),
     })
-    .prefault({}),
+    .prefault({})
+    .describe('Bounds of the stored frames.'),
   web: webSchema,
-  sources: named(sourceSchema, MAX_SOURCES),
-  assets: named(assetSchema, MAX_ASSETS),
+  sources: named(sourceSchema, MAX_SOURCES).describe(
+    "Devices and servers, by name. A tag's name is unique in the gateway.",
+  ),
+  assets: named(assetSchema, MAX_ASSETS).describe('Turbines, boilers, cells and columns, by name.'),
 });

@@ -29,7 +29,7 @@ export const trialSchema = z
         [z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })],
         START_HELP,
       )
-      .describe('The start of the first block.'),
+      .describe('The start of the first block, with its offset.'),
     length: durationMs.prefault('28d').describe('How long the trial lasts.'),
     block: durationMs.prefault('1d').describe('How long advice stays on, or off.'),
   })

@@ -69,19 +69,25 @@ const writtenSource = z.strictObject({
   timeout: durationMs
     .pipe(withinAMinute)
     .prefault('1s')
-    .describe('How long to wait for a connection, and for each reply.'),
-  unitId: unitId.default(1).describe('The unit id of tags that give none.'),
-  order: byteOrder.default('ABCD').describe('The byte order of tags that give none.'),
+    .describe(
+      'How long to wait for a connection, and for each reply. On a serial line, the time that the frames take is added.',
+    ),
+  unitId: unitId.prefault(1).describe('The unit id of tags that give none.'),
+  order: byteOrder.prefault('ABCD').describe('The byte order of tags that give none.'),
   maxBlock: between(1, MAX_READ_REGISTERS)
     .default(MAX_READ_REGISTERS)
     .describe('The most registers in one read. Sixteen coils or inputs count as one.'),
   maxGap: between(0, MAX_READ_REGISTERS)
     .default(16)
-    .describe('The most unused registers that a read may span between two tags.'),
+    .describe(
+      'The most unused registers that a read may span between two tags. Use 0 if reading a register has a side effect.',
+    ),
   pause: durationOrZeroMs
     .pipe(withinAMinute)
     .prefault(0)
-    .describe('Silence between a reply and the next request, and after connecting.'),
+    .describe(
+      'Silence between a reply and the next request, and after connecting, for devices that need a rest.',
+    ),
   baudRate: between(50, 4_000_000).optional().describe('Serial lines only. Left out: 9600.'),
   parity: z
     .enum(['none', 'even', 'odd'], 'must be none, even or odd')
@@ -95,7 +101,7 @@ const writtenSource = z.strictObject({
     .literal([1, 2], 'must be 1 or 2')
     .optional()
     .describe('Serial lines only. Left out: 1.'),
-  tags: tagRecord.describe('The tags, by name.'),
+  tags: tagRecord.describe('The tags by name, or the path of a tag list.'),
 });
 type WrittenSource = z.output<typeof writtenSource>;
 type Refuse = (path: string[], message: string) => void;

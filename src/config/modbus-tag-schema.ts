@@ -32,22 +32,28 @@ function oneOf<Name extends string>(
 ): z.ZodType<Name, string> {
   const help = `must be one of ${names.join(', ')}`;
   const known = new Map([...names.map((name) => [name.toLowerCase(), name] as const), ...aliases]);
-  return z.string(help).transform((written, context): Name => {
-    const name = known.get(written.trim().toLowerCase());
-    if (name === undefined) context.addIssue(help);
-    return name ?? z.NEVER;
-  });
+  return z
+    .string(help)
+    .meta({ examples: names })
+    .transform((written, context): Name => {
+      const name = known.get(written.trim().toLowerCase());
+      if (name === undefined) context.addIssue(help);
+      return name ?? z.NEVER;
+    });
 }
 
 function numberOrItsText(
   help: string,
   accepts: (value: number) => boolean,
 ): z.ZodType<number, number | string> {
-  return z.union([z.number(), z.string()], help).transform((written, context): number => {
-    const value = String(written).trim() === '' ? Number.NaN : Number(written);
-    if (!Number.isFinite(value) || !accepts(value)) context.addIssue(help);
-    return value;
-  });
+  return z
+    .union([z.number(), z.string()], help)
+    .meta({ title: 'number' })
+    .transform((written, context): number => {
+      const value = String(written).trim() === '' ? Number.NaN : Number(written);
+      if (!Number.isFinite(value) || !accepts(value)) context.addIssue(help);
+      return value;
+    });
 }
 
 const wholeNumber = (low: number, high: number): z.ZodType<number, number | string> =>
@@ -75,10 +81,8 @@ const writtenTag = z.strictObject({
   ),
   type: oneOf(TYPES, TYPE_ALIASES)
     .optional()
-    .describe(`One of ${TYPES.join(', ')}. Needed for a register, unless \`bit\` is given.`),
-  order: byteOrder
-    .optional()
-    .describe("ABCD, CDAB, BADC or DCBA; A is the highest byte. Left out: the source's."),
+    .describe('Needed for a register, unless `bit` is given.'),
+  order: byteOrder.optional().describe("A is the highest byte. Left out: the source's."),
   unitId: unitId.optional().describe("The device on the link. Left out: the source's."),
   bit: wholeNumber(0, 15).optional().describe('One bit of a register; 0 is the lowest.'),
   length: wholeNumber(1, MAX_STRING_BYTES)

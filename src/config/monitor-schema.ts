@@ -12,7 +12,7 @@ const bandSchema = z
     better: z
       .enum(['low', 'high'])
       .optional()
-      .describe('The end past which a value is better than usual. Left out, both ends are bad.'),
+      .describe('The end past which a value is better than usual. Left out: both ends are bad.'),
   })
   .refine(({ low, high }) => low !== undefined || high !== undefined, 'needs low, high or both')
   .refine(({ low = -Infinity, high = Infinity }) => low < high, 'low must be below high');
@@ -28,11 +28,15 @@ export const monitorSchema = z
         if (repeat < 0) return;
         context.addIssue({ code: 'custom', path: [repeat], message: `repeats ${tags[repeat]}` });
       })
-      .describe('The tags whose joint behaviour is learned and watched.'),
+      .describe(
+        'The tags whose joint behaviour is learned and watched. Include the load and the weather, so that their effects are explained.',
+      ),
     bands: z
       .record(tagName, bandSchema)
       .optional()
-      .describe('For each tag, its usual range. Bands apply even while the monitor is learning.'),
+      .describe(
+        'The usual range of any tag, listed or not; one end is enough. Bands apply even while the monitor is learning.',
+      ),
   })
   .transform(
     ({ tags, bands = {} }): MonitorSettings => ({

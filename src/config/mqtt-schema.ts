@@ -54,7 +54,9 @@ export const mqttSchema = z
       .string(URL_HELP)
       .refine(isBrokerUrl, URL_HELP)
       .optional()
-      .describe('The broker: mqtt://HOST:1883 or mqtts://HOST:8883. Left out: an embedded one.'),
+      .describe(
+        'The broker: `mqtt://HOST:1883` or `mqtts://HOST:8883`. Left out: an embedded one.',
+      ),
     listen: loopbackAddress(LISTEN_HELP)
       .prefault('127.0.0.1:1883')
       .describe('Loopback address of the embedded broker; port 0 takes any free one.'),
@@ -65,8 +67,8 @@ export const mqttSchema = z
       .min(1)
       .max(256)
       .optional()
-      .describe('MQTT client id, unique at the broker. Left out: trimtab-<gateway>.'),
-    tls: tlsSchema.optional().describe('Certificates for an mqtts:// URL.'),
+      .describe('MQTT client id, unique at the broker. Left out: `trimtab-<gateway>`.'),
+    tls: tlsSchema.optional().describe('Certificates for an `mqtts://` URL.'),
     version: z
       .literal(['auto', 5, '5', '3.1.1'], 'must be auto, 5 or 3.1.1')
       .default('auto')
@@ -159,7 +161,9 @@ export const sparkplugSchema = z
       .boolean()
       .optional()
       .describe("Whether sources' tags go beside the analytics. Left out: as `telemetry`."),
-    buffer: bufferSchema.describe('Bounds of the separate buffer for historical replay.'),
+    buffer: bufferSchema.describe(
+      'The separate buffer for historical replay, with the keys of `buffer`.',
+    ),
   })
   .optional()
   .describe(

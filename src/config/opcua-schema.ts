@@ -42,6 +42,7 @@ const note = z.union([z.string(), z.number().transform(String)], 'must be text')
 /** Cells of a tag list are text. */
 const numberOrCell = z
   .union([z.number(), z.string().trim()], NUMBER_HELP)
+  .meta({ title: 'number' })
   .transform((written) => (written === '' ? undefined : Number(written)))
   .pipe(z.number(NUMBER_HELP).optional());
 
@@ -91,7 +92,7 @@ const writtenSource = z.strictObject({
     .enum(SECURITY_CHOICES, `must be one of ${SECURITY_CHOICES.join(', ')}, or left out`)
     .optional()
     .describe(
-      'A security policy, or `none`. Left out: the strongest on offer. All but `none` need a server accepted with `trimtab trust`.',
+      'A security policy, or `none`. All but `none` need a server accepted with `trimtab trust`. Left out: the strongest on offer.',
     ),
   ignoreCertificateFaults: z
     .array(z.enum(['dates', 'uri'], 'must be dates or uri'), 'must be a list such as [dates]')

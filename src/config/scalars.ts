@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseDurationMs } from '../asset/time-text.js';
+import { DURATION_PATTERN, parseDurationMs } from '../asset/time-text.js';
 
 const DURATION_HELP = 'must be a duration such as 100ms, 1s, 10m, 4h or 90d';
 const SIZE_HELP = 'must be a size such as 500MB or 2GB';
@@ -7,7 +7,8 @@ const UNIT_BYTES = { KB: 1e3, MB: 1e6, GB: 1e9, TB: 1e12 } as const;
 
 /** A duration, which may be 0, in milliseconds. */
 export const durationOrZeroMs = z
-  .union([z.string(), z.literal(0)], DURATION_HELP)
+  .union([z.string().meta({ pattern: DURATION_PATTERN.source }), z.literal(0)], DURATION_HELP)
+  .meta({ title: 'duration' })
   .transform((written, context): number => {
     const parsedMs = written === 0 ? 0 : parseDurationMs(written);
     if (parsedMs === undefined) context.addIssue(DURATION_HELP);
@@ -16,17 +17,22 @@ export const durationOrZeroMs = z
 
 export const durationMs = durationOrZeroMs.refine((ms) => ms > 0, 'must be longer than zero');
 
-export const sizeBytes = z.string(SIZE_HELP).transform((written, context): number => {
-  const match = /^(\d+(?:\.\d+)?) ?([KMGT]B)$/.exec(written.trim().toUpperCase());
-  if (!match) {
-    context.addIssue(SIZE_HELP);
-    return z.NEVER;
-  }
-  return Math.round(Number(match[1]) * UNIT_BYTES[match[2] as keyof typeof UNIT_BYTES]);
-});
+export const sizeBytes = z
+  .string(SIZE_HELP)
+  .meta({ title: 'size' })
+  .transform((written, context): number => {
+    const match = /^(\d+(?:\.\d+)?) ?([KMGT]B)$/.exec(written.trim().toUpperCase());
+    if (!match) {
+      context.addIssue(SIZE_HELP);
+      return z.NEVER;
+    }
+    return Math.round(Number(match[1]) * UNIT_BYTES[match[2] as keyof typeof UNIT_BYTES]);
+  });
 
 /** YAML reads a name such as 101 as a number. */
-const writtenName = z.union([z.string(), z.int().transform(String)], 'must be a name');
+const writtenName = z
+  .union([z.string(), z.int().transform(String)], 'must be a name')
+  .meta({ title: 'name' });
 
 export const tagName = writtenName.pipe(
   z.string().min(1, 'must not be empty').max(256, 'must be at most 256 characters'),

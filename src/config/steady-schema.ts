@@ -20,7 +20,7 @@ export const steadySchema = z
       z.strictObject({
         window: durationMs
           .optional()
-          .describe('How long the tags must be settled. Default: 10m or five frames, if longer.'),
+          .describe('How long the tags must be settled. Left out: 10m, or five frames if longer.'),
         tags: z
           .union(
             [z.array(tagName), z.record(tagName, threshold)],
@@ -29,7 +29,7 @@ export const steadySchema = z
           .optional()
           .describe(
             'The tags to judge, each with `auto` or its largest standard deviation in the ' +
-              'window. A plain list means `auto` for each. Default: the condition tags.',
+              'window. A plain list means `auto` for each. Left out: the condition tags.',
           ),
       }),
     ],

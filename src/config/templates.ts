@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { UserError } from '../user-error.js';
 import type { KeyPath } from './problems.js';
 import type { YamlFile } from './yaml-file.js';
@@ -7,6 +8,10 @@ const MAX_EXPANDED = 200_000;
 /** As in `cell-{001..300}`, `mill-{a,b,c}` or `cell-{01..16,18..30}`. */
 const MEMBER_LIST = /\{([^{}]*(?:\.\.|,)[^{}]*)\}/;
 const PLACEHOLDER = '{n}';
+
+export const strideSchema = z
+  .int()
+  .describe('In a template, how far the address moves on for each member.');
 
 type Mapping = Record<string, unknown>;
 
@@ -119,7 +124,7 @@ function withStride(tag: Mapping, steps: number, refuse: (message: string) => ne
   const { stride, ...rest } = tag;
   if (stride === undefined) return tag;
   const address = String(tag.address);
-  if (!Number.isInteger(stride) || !/^\d{5,6}$/.test(address)) {
+  if (!strideSchema.safeParse(stride).success || !/^\d{5,6}$/.test(address)) {
     refuse('`stride` must be a whole number, beside an address such as 400001');
   }
   const moved = String(Number(address) + steps * Number(stride)).padStart(address.length, '0');

@@ -7,6 +7,7 @@ import { comment, yamlList, yamlText } from './yaml-text.js';
 
 /** Rows this far apart are means, in which a transient cannot be seen. */
 const AVERAGED_FROM_MS = 30 * 60_000;
+const EDITOR_SCHEMA_URL = new URL('../../../schemas/config.json', import.meta.url);
 const CANDIDATES_LISTED = 100;
 const IN_ASSET = ' '.repeat(4);
 const IN_BENCHMARK = ' '.repeat(6);
@@ -31,9 +32,10 @@ export interface Start {
 export function startingConfig(start: Start): string {
   const { timezone, dateOrder, sampleMs, proposal, warnings } = start;
   return [
+    `# yaml-language-server: $schema=${EDITOR_SCHEMA_URL}`,
     ...comment(
       'A starting configuration, proposed by `trimtab init` from history. One thing is left to ' +
-        'you: the `levers` line. Every key is described in docs/configuration.md.',
+        'you: the `levers` line. Every key is described in docs/keys.md.',
     ),
     'gateway: plant',
     'data: ./data  # history and models; relative to this file',
