@@ -1,6 +1,6 @@
 // What an engineer should see before approving a model in place of another.
 import { curveAt } from '../../numerics/curve.js';
-import { clamp, spreadIndices } from '../../numerics/summary-statistics.js';
+import { spreadIndices } from '../../numerics/summary-statistics.js';
 import { Position } from './advice/space.js';
 import { conditionOf, conditionText } from './conditions.js';
 import { alignedLines } from './describe.js';
@@ -31,10 +31,10 @@ export function targetsAt(
   const position = new Position(space);
   position.readInputs((tag) => values.get(tag) ?? Number.NaN);
   const targets = advice.targets.map(({ lever, bold, safe }) => {
-    const { tag, held } = space.levers[lever];
+    const { tag } = space.levers[lever];
     const [boldest, safest] = [bold, safe].map((curve) => curveAt(curve, position.variables));
     const offset = boldest + advice.usualCaution * (safest - boldest);
-    return [tag, clamp(position.valueAt(lever, offset), ...held)] as const;
+    return [tag, position.heldValueAt(lever, offset)] as const;
   });
   return new Map(targets.filter(([, target]) => Number.isFinite(target)));
 }

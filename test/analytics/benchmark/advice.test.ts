@@ -109,6 +109,20 @@ describe('advice', () => {
     expect(Math.abs(levers.idle.target - 10 * levers.o2.target)).toBeLessThan(3 * 0.8);
   });
 
+  it('leaves a lever on its stop at the loads where it has never left it', () => {
+    const rows = smallHistory(60, (row, _, noise) => {
+      if (row.load > 250) row.o2 = 5 + 0.02 * noise();
+      row.rate = trueRate(row) + 0.5 * noise();
+    });
+    const { step } = advising({}, trained(settings, rows));
+    expect(step({ load: 220, o2: 5 }).levers.o2.target).toBeCloseTo(3.2, 0.5);
+    for (const load of [254, 256, 259])
+      expect(step({ load, o2: 5 })).toMatchObject({
+        onTarget: true,
+        levers: { o2: { target: expect.closeTo(5, 0.5) } },
+      });
+  });
+
   it('asks for no more than the largest step, and names the set-point and the money', () => {
     const { levers, saving, text } = advising({
       levers: [{ tag: 'o2', step: 0.3, setpoint: 'O2 bias' }, 'idle'],

@@ -85,8 +85,8 @@ export class Aim {
   #chooseGoals(now: Position): boolean {
     const read = (curve: 'bold' | 'safe', values: Float64Array): void => {
       for (let at = 0; at < values.length; at++) {
-        const { lever, held, [curve]: offset } = this.#levers[at];
-        values[at] = clamp(now.valueAt(lever, curveAt(offset, now.variables)), held[0], held[1]);
+        const { lever, [curve]: offset } = this.#levers[at];
+        values[at] = now.heldValueAt(lever, curveAt(offset, now.variables));
       }
     };
     read('bold', this.#bold);

@@ -18,6 +18,13 @@ export interface DiscreteInput {
   readonly levels: readonly number[];
 }
 
+export interface EnvelopePoint {
+  /** A value of the first input, standardised. */
+  readonly at: number;
+  readonly low: number;
+  readonly high: number;
+}
+
 export interface LeverScale {
   readonly tag: string;
   /** Where operators usually hold it, given the inputs. */
@@ -29,6 +36,8 @@ export interface LeverScale {
   readonly offsets: readonly [number, number];
   /** The least and greatest values held. */
   readonly held: readonly [number, number];
+  /** The values held along the first smooth input, in its order. Empty if there is none. */
+  readonly envelope: readonly EnvelopePoint[];
   /** The standard deviation of its change from frame to frame while it rests, over √2. */
   readonly noise: number;
 }

@@ -20,6 +20,30 @@ export function standardised({ centre, scale, low, high }: SmoothInput, value: n
   return (clamp(value, low, high) - centre) / scale;
 }
 
+/** The offset nearest to `offset` at which the lever has been held, in the situation of `variables`. */
+export function heldOffset(
+  space: Space,
+  variables: Float64Array,
+  lever: number,
+  offset: number,
+): number {
+  const { centre, scale, held, envelope } = space.levers[lever];
+  const usual = centre + scale * variables[usualVariable(space, lever)];
+  let value = usual + scale * offset;
+  if (envelope.length > 0) {
+    let next = 0;
+    while (next < envelope.length - 1 && envelope[next].at < variables[0]) next++;
+    const [from, to] = [envelope[Math.max(0, next - 1)], envelope[next]];
+    const part = to.at > from.at ? Math.min(1, (variables[0] - from.at) / (to.at - from.at)) : 0;
+    value = clamp(
+      value,
+      from.low + part * (to.low - from.low),
+      from.high + part * (to.high - from.high),
+    );
+  }
+  return (clamp(value, held[0], held[1]) - usual) / scale;
+}
+
 /** One state of the plant, as the variables of a model's curves. */
 export class Position {
   readonly variables: Float64Array;
@@ -55,6 +79,11 @@ export class Position {
   valueAt(lever: number, offset: number): number {
     const { centre, scale } = this.#space.levers[lever];
     return centre + scale * (this.variables[this.#firstUsual + lever] + offset);
+  }
+
+  /** The same, but no farther than the lever has been held here. */
+  heldValueAt(lever: number, offset: number): number {
+    return this.valueAt(lever, heldOffset(this.#space, this.variables, lever, offset));
   }
 
   /** Curves are not trusted past the offsets seen. Returns how far past them the value is. */

@@ -17,6 +17,7 @@ import { Settling } from '../advice/settling.js';
 import { standardised } from '../advice/space.js';
 import { type CleanHistory, keepRows, sampleOf } from '../cleaning.js';
 import type { BenchmarkSettings } from '../settings.js';
+import { envelopeOf, slicesAlong } from './envelope.js';
 import { newestRows, Spells } from './spells.js';
 import { type Inputs, smoothTerms } from './terms.js';
 
@@ -143,6 +144,7 @@ function layOut(
     smoothTerms(inputs),
     inputs.columns.map((column) => pick(column, fitted)),
   );
+  const slices = inputs.smooth.length > 0 ? slicesAlong(inputs.columns[0], spells.days) : [];
   const levers = leverTags.map((tag) => {
     const values = spells.values(tag);
     const usual = fit.curve(pick(values, fitted), SETTINGS_A_DAY * spells.days, random);
@@ -160,6 +162,7 @@ function layOut(
       scale,
       offsets: [least - reach, most + reach],
       held: middleRange(values, 0.005),
+      envelope: envelopeOf(values, inputs.columns[0], slices),
       noise,
     };
     return {

@@ -12,7 +12,7 @@ import {
   sum,
 } from '../../../numerics/summary-statistics.js';
 import type { AdviceModel, LeverTarget, LimitResponse } from '../advice/model.js';
-import { offsetVariable } from '../advice/space.js';
+import { heldOffset, offsetVariable } from '../advice/space.js';
 import type { Limit } from '../settings.js';
 import { type HeldRegion, HeldSettings } from './held-settings.js';
 import { type Caution, LimitRoom } from './limit-room.js';
@@ -97,6 +97,12 @@ class TargetSearch {
     return variables;
   }
 
+  /** Draws each offset in to where its lever has been held in that situation. */
+  whereHeld(variables: Float64Array, setting: readonly number[]): number[] {
+    const { study, levers } = this.#problem;
+    return setting.map((offset, at) => heldOffset(study.space, variables, levers[at], offset));
+  }
+
   /** Refines the best of the settings held nearby. The levers that are not moved stand as usual. */
   best(
     situation: Situation,
@@ -134,7 +140,11 @@ function targetCurves(search: TargetSearch, { study, levers }: TargetProblem, ra
     held.map(({ setting }) => setting),
     nearby[0],
   );
-  const regions = nearby.map((settings) => heldSettings.region(settings));
+  const regions = solved.map(({ variables }, at): HeldRegion => {
+    const region = heldSettings.region(nearby[at]);
+    const [low, high] = [region.low, region.high].map((ends) => search.whereHeld(variables, ends));
+    return { ...region, low, high };
+  });
   const spells = solved.map(({ spell }) => spell);
   const terms = smoothTerms(study.inputs).slice(0, solved.length / 2);
   const fit = new SmoothFit(
@@ -168,7 +178,10 @@ function sampleMoves(search: TargetSearch, bold: readonly Curve[], safe: readonl
   return spreadIndices(search.held.length, SAMPLED.moves).map((at) => {
     const { spell, variables } = search.held[at];
     const [boldest, safest] = [bold, safe].map((curves) =>
-      curves.map((curve) => curveAt(curve, variables)),
+      search.whereHeld(
+        variables,
+        curves.map((curve) => curveAt(curve, variables)),
+      ),
     );
     const moves = CAUTIONS.map((caution) => {
       const setting = boldest.map((offset, lever) => offset + caution * (safest[lever] - offset));
