@@ -23,7 +23,9 @@ if (isStale && !process.argv.includes('--installed')) {
 }
 
 const sources = readdirSync('src', { recursive: true }).map((name) => join('src', name));
-if ([...sources, 'tsconfig.json'].some((path) => changedAtMs(path) > changedAtMs(BUILD_STAMP))) {
+// The page is bundled with its libraries, so a new version of one needs a new build.
+const recipes = ['tsconfig.json', 'package-lock.json', 'scripts/build-page.mjs'];
+if ([...sources, ...recipes].some((path) => changedAtMs(path) > changedAtMs(BUILD_STAMP))) {
   console.error('Building.');
   rmSync('dist', { recursive: true, force: true });
   npm('run', '--silent', 'build');

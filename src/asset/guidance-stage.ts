@@ -46,6 +46,10 @@ export class GuidanceStage {
     return this.#guide.analytic.condition;
   }
 
+  get isWithdrawn(): boolean {
+    return this.#guide.analytic.withdrawn;
+  }
+
   step(frame: DerivedFrame, steady: boolean | null, out: Messages): void {
     const guide = this.#guide.analytic;
     const wasWithdrawn = guide.withdrawn;

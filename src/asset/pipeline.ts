@@ -98,6 +98,10 @@ export class AssetPipeline {
     ];
   }
 
+  get isAdviceWithdrawn(): boolean {
+    return this.#guidance?.isWithdrawn === true;
+  }
+
   get lastFrame(): DerivedFrame | undefined {
     return this.#lastFrame;
   }

@@ -4,6 +4,7 @@ import { durationText } from '../asset/time-text.js';
 import type { SourceConfig } from '../config/config-schema.js';
 import { checkLiveInputs, unknownTagText } from '../config/live-inputs.js';
 import { type Config, loadConfig } from '../config/load-config.js';
+import { readWebCertificate } from '../gateway/web-secrets.js';
 import { UserError } from '../user-error.js';
 import { diskForecast } from './disk-forecast.js';
 
@@ -14,6 +15,7 @@ const RETRY_PAUSE_MS = 500;
 export async function checkCommand(options: { config: string; connect?: boolean }): Promise<void> {
   const config = await loadConfig(options.config);
   const fileOnly = checkLiveInputs(config);
+  await readWebCertificate(config);
   // With sources that feed no asset at all, a slip in the names is likelier than a plan.
   const unfed = fileOnly.length === config.assets.length && config.sources.size > 0 ? fileOnly : [];
   for (const asset of unfed) {

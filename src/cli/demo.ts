@@ -8,7 +8,7 @@ import { createLog } from '../gateway/log.js';
 import { StatusServers } from '../gateway/status-servers.js';
 import type { Scenario } from '../simulator/scenario.js';
 import { SimulatedClock } from '../simulator/simulated-clock.js';
-import { demoBroker } from './demo/broker.js';
+import { demoBroker, demoWeb } from './demo/addresses.js';
 import { type FileDemoOptions, prepareFileDemo } from './demo/file-demo.js';
 import { preparePlantDemo } from './demo/plant-demo.js';
 import { servePlant } from './demo/serve-plant.js';
@@ -20,6 +20,7 @@ interface DemoOptions extends Partial<FileDemoOptions> {
   readonly speed?: number;
   readonly minutes?: number;
   readonly mqtt?: string;
+  readonly port?: string;
 }
 
 /** The real daemon, reading real protocols, with only the plant and the clock simulated. */
@@ -29,6 +30,7 @@ export async function demoCommand(plantName: string, options: DemoOptions): Prom
   // Also when stdout is closed under us, which ends the process at once.
   process.once('exit', () => rmSync(dataFolder, { recursive: true, force: true }));
   const mqtt = await demoBroker(options.mqtt);
+  const web = await demoWeb(options.port);
   const { file } = options;
   const { config: prepared, scenario } = await (file
     ? prepareFileDemo({ ...options, file }, dataFolder)
@@ -45,6 +47,7 @@ export async function demoCommand(plantName: string, options: DemoOptions): Prom
     assets,
     dataFolder,
     mqtt,
+    web,
     sparkplug: undefined,
     sources: plant.sources,
     logLevel: 'warn',
@@ -61,6 +64,7 @@ export async function demoCommand(plantName: string, options: DemoOptions): Prom
 
   for (const [name, source] of config.sources) console.error(`Serving ${name} on ${source.url}`);
   console.error(`Publishing trimtab/${config.gateway}/# on ${url}`);
+  if (servers.pageUrl) console.error(`The operator's page is at ${servers.pageUrl}`);
   console.error(`The clock runs ${speed} times as fast as real time. Ctrl-C stops.\n`);
   await play(scenario, clock, speed, (options.minutes ?? Infinity) * 60_000, stopped);
 

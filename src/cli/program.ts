@@ -56,6 +56,7 @@ withFileOptions(
   .option('--file <files...>', "serve these files' rows to the asset that -c describes")
   .option('--speed <times>', 'how much faster than real time', positiveNumber)
   .option('--minutes <count>', 'stop after this many simulated minutes', positiveNumber)
+  .option('--port <number>', 'serve the page on this port of 127.0.0.1; 0 takes a free one')
   .option('--mqtt <url>', 'publish to this broker, and not to an embedded one');
 
 add(

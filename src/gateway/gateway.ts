@@ -27,6 +27,7 @@ export class Gateway {
   readonly #plant: Plant;
   #config: Config;
   #delivery?: Delivery;
+  #isReloading = false;
 
   private constructor(config: Config, clock: Clock, log: Logger) {
     this.#config = config;
@@ -63,17 +64,33 @@ export class Gateway {
     };
   }
 
+  /** For the operator's page, which only reads them. */
+  inside(): { config: Config; nowMs: number; clockIsSet: boolean; stores: Stores; plant: Plant } {
+    const nowMs = this.#clock.nowMs();
+    const clockIsSet = nowMs >= EARLIEST_REAL_TIME_MS;
+    return { config: this.#config, nowMs, clockIsSet, stores: this.#stores, plant: this.#plant };
+  }
+
+  /** As if it had come over MQTT. Returns why it is refused, if it is. */
+  takeCommand(topic: string, payload: Buffer): string | undefined {
+    if (!this.#isReloading) return this.#plant.takeCommand(topic, payload);
+    return 'Command refused: the configuration is being reloaded; send it again';
+  }
+
   /** Sources and assets that have not changed run on. If it throws, the old settings stay. */
   async reload(config: Config): Promise<void> {
     const before = this.#config;
     if (config.gateway !== before.gateway || config.dataFolder !== before.dataFolder) {
       throw new UserError(`${config.path}: a change to \`gateway\` or \`data\` needs a restart.`);
     }
+    this.#isReloading = true;
     try {
       await this.#change(config);
     } catch (error) {
       await this.#change(before);
       throw error;
+    } finally {
+      this.#isReloading = false;
     }
   }
 

@@ -73,6 +73,10 @@ export class LiveAsset extends Checkpointed {
     return this.#pipeline;
   }
 
+  get models(): FittingModels['models'] {
+    return this.#fitting.models;
+  }
+
   override checkpoint(): Checkpoint {
     return this.#pipeline.save();
   }

@@ -41,6 +41,10 @@ export class LiveAssets {
     return [...this.#assets.values()];
   }
 
+  get groups(): LiveGroup[] {
+    return [...this.#groups.values()];
+  }
+
   get checkpointed(): Checkpointed[] {
     return [...this.#assets.values(), ...this.#groups.values()];
   }

@@ -33,8 +33,14 @@ export class LiveOutput {
     }
   }
 
+  /** What a retained topic last showed, less its times. */
+  shownOn(topic: string): object | undefined {
+    const last = this.#published.get(topic);
+    return last && JSON.parse(last.text);
+  }
+
   /** Every topic is published at its next frame. */
   startAfresh(): void {
-    this.#published.clear();
+    for (const last of this.#published.values()) last.timeMs = Number.NEGATIVE_INFINITY;
   }
 }

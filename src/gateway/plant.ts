@@ -37,13 +37,15 @@ export class Plant {
   readonly #upkeep: Upkeep;
   readonly #sources = new Map<string, LiveSource>();
   readonly #live: LiveAssets;
+  readonly #output: LiveOutput;
   readonly #commands: CommandDesk;
   #scheduler?: Scheduler;
   #tickedAtMs = performance.now();
 
   constructor(services: PlantServices) {
     const { stores, delivery, log } = services;
-    const live = new LiveAssets(stores, new LiveOutput(delivery, log), log);
+    this.#output = new LiveOutput(delivery, log);
+    const live = new LiveAssets(stores, this.#output, log);
     this.#services = services;
     this.#live = live;
     this.#upkeep = new Upkeep(stores, live, log);
@@ -115,6 +117,15 @@ export class Plant {
       ),
       ignoredCommands: this.#commands.ignored,
     };
+  }
+
+  /** For the operator's page, which only reads them. */
+  inside(): { live: LiveAssets; output: LiveOutput; pollers: [string, Poller][] } {
+    const pollers = [...this.#sources].map(([name, { poller }]): [string, Poller] => [
+      name,
+      poller,
+    ]);
+    return { live: this.#live, output: this.#output, pollers };
   }
 
   get #pollers(): Poller[] {

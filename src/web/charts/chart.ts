@@ -28,17 +28,27 @@ export interface Axis {
 export interface Chart {
   /** With `timeZone`, x is in Unix seconds. */
   readonly x: Axis & { readonly timeZone?: string; readonly isWhole?: boolean };
-  readonly y: Axis & { readonly isLog?: boolean };
+  /** With `names`, y is a place among them. */
+  readonly y: Axis & { readonly isLog?: boolean; readonly names?: readonly string[] };
   /** The first is drawn at the back. */
   readonly layers: readonly Layer[];
   /** Dashed lines across the chart. */
   readonly levels?: readonly { readonly y: number; readonly label: string }[];
   /** Shaded stretches of x. */
   readonly spans?: readonly { readonly from: number; readonly to: number; readonly tone: Tone }[];
+  /** A point drawn over all else, with its label beside it. */
+  readonly marker?: {
+    readonly x: number;
+    readonly y: number;
+    readonly label: string;
+    readonly tone: Tone;
+  };
   /** Nodes, numbered from 1, and the pairs of them that are joined. Drawn over the layers. */
   readonly graph?: {
     readonly x: Values;
     readonly y: Values;
     readonly edges: readonly (readonly [number, number])[];
+    /** Left out, each node has its cluster's colour. */
+    readonly tone?: Tone;
   };
 }

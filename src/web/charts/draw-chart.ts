@@ -54,7 +54,11 @@ export function drawChart(element: never, chart: Chart, width: number, height: n
         }),
         ...(x.isWhole && { incrs: [1, 2, 5, 10, 20, 50, 100] }),
       },
-      { ...axisOf(y), size: (_, texts) => 22 + 7 * Math.max(2, ...(texts ?? []).map(lengthOf)) },
+      {
+        ...axisOf(y),
+        ...(y.names && { splits: [...y.names.keys()], values: () => [...(y.names ?? [])] }),
+        size: (_, texts) => 22 + 7 * Math.max(2, ...(texts ?? []).map(lengthOf)),
+      },
     ],
     series: [{}, ...lines.map(seriesOf)],
     bands: lines.flatMap((line, at): UPlot.Band[] =>
@@ -67,6 +71,7 @@ export function drawChart(element: never, chart: Chart, width: number, height: n
       draw: [
         (plot) => overlay(plot, () => drawLevels(plot, chart)),
         (plot) => overlay(plot, () => drawGraph(plot, chart)),
+        (plot) => overlay(plot, () => drawMarker(plot, chart)),
       ],
     },
   };
@@ -204,10 +209,35 @@ function drawLevels(plot: UPlot, { levels = [] }: Chart): void {
   }
 }
 
+function drawMarker(plot: UPlot, { marker }: Chart): void {
+  if (!marker) return;
+  const { ctx, bbox } = plot;
+  const [left, top] = [plot.valToPos(marker.x, 'x', true), plot.valToPos(marker.y, 'y', true)];
+  const size = 10 * uPlot.pxRatio;
+  Object.assign(ctx, {
+    fillStyle: colourOf(marker.tone),
+    strokeStyle: 'white',
+    lineWidth: size / 3,
+  });
+  ctx.beginPath();
+  ctx.moveTo(left, top - size);
+  ctx.lineTo(left + size, top);
+  ctx.lineTo(left, top + size);
+  ctx.lineTo(left - size, top);
+  ctx.closePath();
+  ctx.stroke();
+  ctx.fill();
+  const side = left > bbox.left + bbox.width / 2 ? -1 : 1;
+  Object.assign(ctx, { textAlign: side < 0 ? 'right' : 'left', textBaseline: 'middle' });
+  ctx.font = `700 ${14 * uPlot.pxRatio}${FONT}`;
+  ctx.strokeText(marker.label, left + 1.4 * side * size, top);
+  ctx.fillText(marker.label, left + 1.4 * side * size, top);
+}
+
 function drawGraph(plot: UPlot, { graph }: Chart): void {
   if (!graph) return;
   const { ctx } = plot;
-  const places = graph.x.map((x, at) => [
+  const places = graph.x.map((x, at): [number, number] => [
     plot.valToPos(x, 'x', true),
     plot.valToPos(graph.y[at], 'y', true),
   ]);
@@ -221,7 +251,7 @@ function drawGraph(plot: UPlot, { graph }: Chart): void {
   places.forEach(([left, top], node) => {
     ctx.beginPath();
     ctx.arc(left, top, 9 * uPlot.pxRatio, 0, 2 * Math.PI);
-    ctx.fillStyle = colourOf(node);
+    ctx.fillStyle = colourOf(graph.tone ?? node);
     ctx.fill();
     ctx.stroke();
     ctx.fillStyle = 'white';
