@@ -161,7 +161,7 @@ export class JsonOutput implements Output {
     const topic = `${this.prefix}status`;
     const brief = { online: this.isOnline, time: isoTime(this.options.clock.nowMs()) };
     const whole = jsonBytes({ ...brief, ...this.describe(), ...brief });
-    const buffer = { ...this.queue.outbox.status(), droppedRanges: undefined };
+    const buffer = { ...this.queue.outbox.status(), lastSeq: undefined, droppedRanges: undefined };
     const isTooLarge = session.oversize(topic, whole.length) !== undefined;
     const payload = isTooLarge ? jsonBytes({ ...brief, truncated: true, buffer }) : whole;
     session.publish([{ topic, payload, qos: 1, retain: true }], (refusal) => {

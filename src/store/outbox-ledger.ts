@@ -114,6 +114,10 @@ export class Ledger {
     }
   }
 
+  lastSeqs(): Record<string, number> {
+    return Object.fromEntries([...this.byTopic].map(([topic, { produced }]) => [topic, produced]));
+  }
+
   totals(): Pick<Stream, 'produced' | 'delivered' | 'buffered' | 'dropped'> {
     const totals = { produced: 0, delivered: 0, buffered: 0, dropped: 0 };
     for (const stream of this.byId.values()) {

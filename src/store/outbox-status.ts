@@ -18,6 +18,8 @@ export interface BufferStatus {
   readonly buffered: number;
   readonly dropped: number;
   readonly droppedBy: Readonly<Record<DropReason, number>>;
+  /** By topic, in this epoch. A subscriber could not otherwise tell that it lacks the newest. */
+  readonly lastSeq: Readonly<Record<string, number>>;
   /** The latest ranges, oldest first. */
   readonly droppedRanges: readonly DroppedRange[];
   readonly bytes: number;

@@ -151,6 +151,7 @@ export class Outbox {
       epoch: this.ledger.epoch,
       ...totals,
       droppedBy: { ...this.ledger.drops.byReason },
+      lastSeq: this.ledger.lastSeqs(),
       droppedRanges: [...this.ledger.drops.ranges],
       bytes,
       maxBytes,
