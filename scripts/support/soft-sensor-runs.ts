@@ -30,7 +30,9 @@ const timeOf = (index: number): number => START_MS + (index + 1) * MINUTE_MS;
 
 export function historyOf({ inputs }: SoftSensorSettings, rows: Rows): EstimatorHistory<number> {
   const timesMs = Float64Array.from(rows, (_, index) => timeOf(index));
-  const columns = new Map(inputs.map((tag, at) => [tag, Float64Array.from(rows, (row) => row[at])]));
+  const columns = new Map(
+    inputs.map((tag, at) => [tag, Float64Array.from(rows, (row) => row[at])]),
+  );
   const results = rows
     .map((row, index) => ({ sampledAtMs: timesMs[index], value: resultOf(row) }))
     .filter(({ value }) => !Number.isNaN(value));
@@ -75,7 +77,9 @@ export function estimateByCommands(
   return inWorkspace(sensorConfig(settings), async (workspace) => {
     await workspace.run('import', workspace.write('past.csv', csvOf(settings, rows.slice(0, cut))));
     await workspace.run('train');
-    const messages = await workspace.replay(workspace.write('later.csv', csvOf(settings, rows, cut)));
+    const messages = await workspace.replay(
+      workspace.write('later.csv', csvOf(settings, rows, cut)),
+    );
     return payloadsOf(messages, '/soft-sensors/sensor');
   });
 }

@@ -1,5 +1,9 @@
 /** The last index whose key is at most `limit`, or −1. Keys rise with the index. */
-export function lastAtMost(length: number, keyAt: (index: number) => number, limit: number): number {
+export function lastAtMost(
+  length: number,
+  keyAt: (index: number) => number,
+  limit: number,
+): number {
   let low = -1;
   let high = length;
   while (high - low > 1) {

@@ -20,7 +20,8 @@ export class ForwardSelection {
     this.#left = target.slice();
     this.#candidates = candidates.map((rest) => ({ rest, floor: 0 }));
     this.add(new Float64Array(target.length).fill(1));
-    for (const each of this.#candidates) each.floor = LEAST_NEW_SHARE * this.#dot(each.rest, each.rest);
+    for (const each of this.#candidates)
+      each.floor = LEAST_NEW_SHARE * this.#dot(each.rest, each.rest);
   }
 
   get laterSquares(): number {

@@ -45,27 +45,33 @@ function compassSearch(search: CompassSearch): Float64Array {
   return best;
 }
 
+/** −2 log marginal likelihood, but for a constant, of blocks that each have a model of their own. */
+export function evidenceCost(blocks: readonly Examples[], settings: LsSvmSettings): number {
+  let [squares, logDeterminant, freedom] = [Number.MIN_VALUE, 0, 0];
+  for (const block of blocks) {
+    const { evidence } = new LsSvm(block, settings);
+    squares += evidence.squares;
+    logDeterminant += evidence.logDeterminant;
+    freedom += block.points.length - 1;
+  }
+  return freedom * Math.log(squares) + logDeterminant;
+}
+
 /**
- * The settings under which `blocks`, each with a model of its own, are likeliest.
+ * The settings under which `blocks` are likeliest.
  * `groups[d]` numbers, from 0, the group that shares dimension d's width.
  */
-export function tuneByEvidence(blocks: readonly Examples[], groups: readonly number[]): LsSvmSettings {
+export function tuneByEvidence(
+  blocks: readonly Examples[],
+  groups: readonly number[],
+): LsSvmSettings {
   const settingsAt = ([gamma, overall, linear, ...own]: Float64Array): LsSvmSettings => ({
     gamma: clamp(GAMMA.start * Math.exp(gamma), GAMMA.least, GAMMA.most),
     linear: Math.exp(linear - overall),
     sharpness: Float64Array.from(groups, (at) => Math.exp(overall + own[at]) / (2 * groups.length)),
   });
-  const cost = (knobs: Float64Array): number => {
-    const settings = settingsAt(knobs);
-    let [squares, logDeterminant, freedom] = [Number.MIN_VALUE, 0, 0];
-    for (const block of blocks) {
-      const { evidence } = new LsSvm(block, settings);
-      squares += evidence.squares;
-      logDeterminant += evidence.logDeterminant;
-      freedom += block.points.length - 1;
-    }
-    return freedom * Math.log(squares) + logDeterminant + dot(knobs, knobs) / PRIOR_VARIANCE;
-  };
+  const cost = (knobs: Float64Array): number =>
+    evidenceCost(blocks, settingsAt(knobs)) + dot(knobs, knobs) / PRIOR_VARIANCE;
   return settingsAt(
     compassSearch({
       cost,

@@ -161,7 +161,11 @@ export interface LsSvmFit {
   readonly heldOut: (index: number) => number;
 }
 
-export function fitLsSvm(examples: Examples, settings: LsSvmSettings, mostSupports: number): LsSvmFit {
+export function fitLsSvm(
+  examples: Examples,
+  settings: LsSvmSettings,
+  mostSupports: number,
+): LsSvmFit {
   if (examples.points.length > mostSupports) {
     const model = landmarkSolver(examples, settings, mostSupports)(settings.gamma);
     return { model, heldOut: (index) => kernelSumAt(model, examples.points[index]) };

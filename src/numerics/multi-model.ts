@@ -74,7 +74,10 @@ export function fitMultiModel(
     // With a prior, so that few examples do not favour a member by chance.
     return trials.length * Math.log(squares) + dot(gate.favours, gate.favours);
   };
-  const box = (steepness: number, favour: number) => [Math.log(steepness), ...fits.map(() => favour)];
+  const box = (steepness: number, favour: number) => [
+    Math.log(steepness),
+    ...fits.map(() => favour),
+  ];
   const best = swarmMinimum(
     {
       ...SWARM,

@@ -15,10 +15,16 @@ const PULL = 2;
 const TOP_SPEED = 0.25;
 
 /** The point of least cost that the swarm finds. One particle begins at `start`. */
-export function swarmMinimum(search: SwarmSearch, start: Float64Array, random: Random): Float64Array {
+export function swarmMinimum(
+  search: SwarmSearch,
+  start: Float64Array,
+  random: Random,
+): Float64Array {
   const { low, high, steps } = search;
   const swarm = Array.from({ length: search.particles }, (_, at) => {
-    const place = start.map((value, d) => (at === 0 ? value : low[d] + random() * (high[d] - low[d])));
+    const place = start.map((value, d) =>
+      at === 0 ? value : low[d] + random() * (high[d] - low[d]),
+    );
     const speed = new Float64Array(start.length);
     return { place, speed, best: place.slice(), least: search.cost(place) };
   });

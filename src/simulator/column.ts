@@ -20,7 +20,12 @@ const TAGS: Readonly<Record<string, TagPhysics>> = {
   reflux: { levels: [290, 335, 350], swing: 6, gains: [-0.18, -0.1, -0.02], deadMinutes: 15 },
   steam: { levels: [30, 36, 38], swing: 0.7, gains: [-0.04, 0.02, 0.1], deadMinutes: 20 },
   top_temp: { levels: [44.2, 45.8, 44.9], swing: 0.2, gains: [0.08, 0.15, 0.08], deadMinutes: 0 },
-  top_pressure: { levels: [1780, 1850, 1800], swing: 9, gains: [-0.05, -0.1, -0.04], deadMinutes: 0 },
+  top_pressure: {
+    levels: [1780, 1850, 1800],
+    swing: 9,
+    gains: [-0.05, -0.1, -0.04],
+    deadMinutes: 0,
+  },
   bottom_temp: { levels: [55, 56, 58.5], swing: 0.4, gains: [0.02, 0.04, 0.02], deadMinutes: 10 },
   drum_level: { levels: [50, 50, 50], swing: 3, gains: [0, 0, 0], deadMinutes: 0 },
 };

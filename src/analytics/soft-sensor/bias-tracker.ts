@@ -46,7 +46,8 @@ export class BiasTracker {
     const wanderVariance = wander + kept * kept * (state.wanderVariance - wander);
     return {
       bias: state.walks[0] + kept * state.wanders[0],
-      variance: 1 + state.walkVariance + walk * elapsed + wanderVariance + 2 * kept * state.covariance,
+      variance:
+        1 + state.walkVariance + walk * elapsed + wanderVariance + 2 * kept * state.covariance,
     };
   }
 
@@ -56,7 +57,8 @@ export class BiasTracker {
     const { bias, variance } = this.at(frame);
     const squared = (difference - bias) ** 2 / noiseVariance;
     const ownNoise = doubt / noiseVariance;
-    const surprise = squared > SURPRISE ** 2 * (variance + ownNoise) ? Math.sign(difference - bias) : 0;
+    const surprise =
+      squared > SURPRISE ** 2 * (variance + ownNoise) ? Math.sign(difference - bias) : 0;
     const isConfirmed = surprise === this.#lastSurprise;
     this.#lastSurprise = surprise;
     // One surprise is taken for a bad result. A second on the same side is a step in the plant.

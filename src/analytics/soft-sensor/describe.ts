@@ -7,10 +7,10 @@ export function formName({ form, members }: Pick<FormErrors, 'form' | 'members'>
   return form === 'linear' ? 'linear model' : 'single LS-SVM';
 }
 
-/** Such as `0, 4 to 7`: how many frames back each of a tag's terms looks. Empty if it has none. */
+/** Such as `0, 4 to 7`: how many frames back a tag was found to matter. Empty if it has none. */
 export function lagsText(terms: readonly Term[], tag: string): string {
   return terms
-    .filter((term) => term.tag === tag)
+    .filter((term) => term.tag === tag && !term.isMinor)
     .sort((a, b) => a.nearest - b.nearest || a.farthest - b.farthest)
     .map(({ nearest, farthest }) => (nearest === farthest ? nearest : `${nearest} to ${farthest}`))
     .join(', ');

@@ -18,7 +18,8 @@ export class FrameRing {
   put(frame: number, value: number): void {
     const { length } = this.#values;
     if (frame < this.#newest || frame - this.#newest > length) this.#values.fill(Number.NaN);
-    else for (let at = this.#newest + 1; at < frame; at++) this.#values[this.#slot(at)] = Number.NaN;
+    else
+      for (let at = this.#newest + 1; at < frame; at++) this.#values[this.#slot(at)] = Number.NaN;
     this.#values[this.#slot(frame)] = value;
     this.#newest = frame;
   }

@@ -22,7 +22,9 @@ export class MissingTerms {
 
   /** Replaces each NaN, and returns the variance that this adds to the estimate. */
   fillIn(point: Float64Array): number {
-    const known = this.#covariances.map((value, at) => (Number.isNaN(point[at]) ? Number.NaN : value));
+    const known = this.#covariances.map((value, at) =>
+      Number.isNaN(point[at]) ? Number.NaN : value,
+    );
     this.#precision.fillIn(point);
     this.#precision.fillIn(known);
     const explained = this.#precision.measure(known, new Float64Array(known.length));

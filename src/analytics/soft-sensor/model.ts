@@ -6,6 +6,8 @@ export interface Term {
   readonly tag: string;
   readonly nearest: number;
   readonly farthest: number;
+  /** Not found by the search, but added to round off the lags that were. */
+  readonly isMinor?: boolean;
 }
 
 /** Models work on (value − centre) / scale. */
@@ -49,6 +51,9 @@ export interface SoftSensorModel {
   readonly results: { readonly used: number; readonly strays: number };
   readonly validation: Errors & { readonly results: number; readonly forms: readonly FormErrors[] };
 }
+
+/** The share of results that the interval should hold. */
+export const COVERAGE = 0.9;
 
 /** A term has a value when at least this share of its frames have one. */
 export const LEAST_KNOWN_SHARE = 0.5;

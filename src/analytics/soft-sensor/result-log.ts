@@ -1,76 +1,93 @@
 import { lastAtMost } from '../../numerics/bisection.js';
+import { quantile } from '../../numerics/summary-statistics.js';
 import { type Bias, type BiasModel, BiasTracker } from './bias-tracker.js';
 import { FrameRing, type SavedRing } from './frame-ring.js';
+import { COVERAGE } from './model.js';
 
-/** Values are scaled. */
+/** What the sensor made of one frame, scaled. */
+export interface Said {
+  /** Before the bias is added. */
+  readonly estimate: number;
+  /** The variance that missing or unusual inputs added. */
+  readonly doubt: number;
+  readonly bias: number;
+  /** Half the interval, before any widening. */
+  readonly reach: number;
+}
+
+const SAID_KEYS = ['estimate', 'doubt', 'bias', 'reach'] as const;
+
 interface Entry {
   readonly frame: number;
+  /** Scaled. */
   readonly value: number;
-  /** From what the model said of that frame, if it said anything, and the variance it added. */
-  difference?: number;
-  doubt?: number;
+  readonly said?: Said;
 }
 
 export interface SavedResults {
-  readonly entries: Entry[];
-  readonly estimates: SavedRing;
-  readonly doubts: SavedRing;
+  readonly entries: readonly Entry[];
+  readonly said: readonly SavedRing[];
 }
 
 /** Older results have next to no weight in the bias. */
 const REMEMBERED = 128;
 /** In standard deviations. Errors have long tails, and only a blunder should be left out. */
 const BLUNDER = 10;
+/** Against recent results, the interval from training weighs as much as this many. */
+const TRAINING_WEIGHT = 20;
+/** Among fewer, one bad result would set the interval. */
+const LEAST_TO_WIDEN = 11;
 
-/** Recent lab results, each beside what the model had made of the frame it was sampled in. */
+/** Recent lab results, each beside what the sensor had made of the frame it was sampled in. */
 export class ResultLog {
   readonly #entries: Entry[];
-  readonly #estimates: FrameRing;
-  readonly #doubts: FrameRing;
+  readonly #said: readonly FrameRing[];
   readonly #delayFrames: number;
-  #newestKnown = -Infinity;
+  /** How many of the entries may be used. */
+  #known = 0;
+  #widening = { newest: undefined as Entry | undefined, factor: 1 };
 
   /** A result that comes more than `reachFrames` after sampling finds no estimate to go beside. */
   constructor(delayFrames: number, reachFrames: number, saved?: SavedResults) {
     this.#delayFrames = delayFrames;
-    this.#entries = saved?.entries.map((entry) => ({ ...entry })) ?? [];
-    this.#estimates = new FrameRing(reachFrames, saved?.estimates);
-    this.#doubts = new FrameRing(reachFrames, saved?.doubts);
+    this.#entries = [...(saved?.entries ?? [])];
+    this.#said = SAID_KEYS.map((_, at) => new FrameRing(reachFrames, saved?.said[at]));
   }
 
   /** NaN withdraws. */
   note(frame: number, value: number): void {
     const at = this.#lastUpTo(frame);
     const old = this.#entries[at]?.frame === frame ? this.#entries.splice(at, 1)[0] : undefined;
+    this.#widening = { newest: undefined, factor: 1 };
     if (!Number.isFinite(value)) return;
-    const entry: Entry = { ...old, frame, value };
-    if (old?.difference === undefined) this.#compare(entry);
-    else entry.difference = old.difference + value - old.value;
-    this.#entries.splice(old ? at : at + 1, 0, entry);
+    const said = old?.said ?? this.#saidOf(frame);
+    this.#entries.splice(old ? at : at + 1, 0, { frame, value, said });
   }
 
-  /** Makes known the results whose delay has passed by `frame`. */
+  /** Makes known the results whose delay has passed by `frame`. Call it before what follows. */
   advanceTo(frame: number): void {
-    this.#newestKnown = frame - this.#delayFrames;
-    this.#entries.splice(0, Math.max(0, this.#lastUpTo(this.#newestKnown) + 1 - REMEMBERED));
+    const known = this.#lastUpTo(frame - this.#delayFrames) + 1;
+    this.#known = Math.min(known, REMEMBERED);
+    this.#entries.splice(0, known - this.#known);
   }
 
-  noteEstimate(frame: number, estimate: number, doubt: number): void {
-    this.#estimates.put(frame, estimate);
-    this.#doubts.put(frame, doubt);
-    const entry = this.#entries[this.#lastUpTo(frame)];
-    if (entry?.frame === frame) this.#compare(entry);
+  noteEstimate(frame: number, said: Said): void {
+    for (const [at, key] of SAID_KEYS.entries()) this.#said[at].put(frame, said[key]);
+    const at = this.#lastUpTo(frame);
+    const entry = this.#entries[at];
+    if (entry?.frame === frame) this.#entries[at] = { ...entry, said: this.#saidOf(frame) };
   }
 
   /** NaN for none, and for a blunder: one far from the estimate, with no neighbour to bear it out. */
   believedAt(frame: number, usualVariance: number): number {
     const at = this.#lastUpTo(frame);
-    const entry = this.#known(at);
+    const entry = this.#knownEntry(at);
     if (entry?.frame !== frame) return Number.NaN;
-    const { value, difference = value, doubt = 1 } = entry;
-    if (difference ** 2 < BLUNDER ** 2 * (usualVariance + doubt)) return value;
-    const isBorneOut = [this.#known(at - 1), this.#known(at + 1)].some(
-      (other) => other && Math.abs(other.value - value) < Math.abs(difference) / 2,
+    const { value, said: { estimate, doubt } = { estimate: 0, doubt: 1 } } = entry;
+    const difference = Math.abs(value - estimate);
+    if (difference < BLUNDER * Math.sqrt(usualVariance + doubt)) return value;
+    const isBorneOut = [this.#knownEntry(at - 1), this.#knownEntry(at + 1)].some(
+      (other) => other && Math.abs(other.value - value) < difference / 2,
     );
     return isBorneOut ? value : Number.NaN;
   }
@@ -78,27 +95,41 @@ export class ResultLog {
   /** Worked out afresh, as results come in any order and can be corrected. */
   biasAt(frame: number, model: BiasModel): Bias {
     const tracker = new BiasTracker(model);
-    for (const entry of this.#entries) {
-      if (entry.frame > this.#newestKnown) break;
-      if (entry.difference !== undefined) tracker.add(entry.frame, entry.difference, entry.doubt);
+    for (const { frame: sampled, value, said } of this.#entries.slice(0, this.#known)) {
+      if (said) tracker.add(sampled, value - said.estimate, said.doubt);
     }
     return tracker.at(frame);
   }
 
+  /** What the interval must be multiplied by to hold its share of recent results. */
+  widening(): number {
+    const newest = this.#knownEntry(this.#known - 1);
+    if (newest === this.#widening.newest) return this.#widening.factor;
+    const misses = this.#entries
+      .slice(0, this.#known)
+      .flatMap(({ value, said }) =>
+        said?.reach ? Math.abs(value - said.estimate - said.bias) / said.reach : [],
+      );
+    const share = misses.length / (misses.length + TRAINING_WEIGHT);
+    const factor =
+      misses.length < LEAST_TO_WIDEN ? 1 : 1 + share * (quantile(misses, COVERAGE) - 1);
+    this.#widening = { newest, factor };
+    return factor;
+  }
+
   save(): SavedResults {
-    const entries = this.#entries.map((entry) => ({ ...entry }));
-    return { entries, estimates: this.#estimates.save(), doubts: this.#doubts.save() };
+    return { entries: [...this.#entries], said: this.#said.map((ring) => ring.save()) };
   }
 
-  #known(at: number): Entry | undefined {
-    return this.#entries[at]?.frame <= this.#newestKnown ? this.#entries[at] : undefined;
+  #knownEntry(at: number): Entry | undefined {
+    return at < this.#known ? this.#entries[at] : undefined;
   }
 
-  #compare(entry: Entry): void {
-    const estimate = this.#estimates.at(entry.frame);
-    if (Number.isNaN(estimate)) return;
-    entry.difference = entry.value - estimate;
-    entry.doubt = this.#doubts.at(entry.frame);
+  #saidOf(frame: number): Said | undefined {
+    const [estimate, doubt, bias, reach] = this.#said.map((ring) => ring.at(frame));
+    return Number.isFinite(estimate + doubt + bias + reach)
+      ? { estimate, doubt, bias, reach }
+      : undefined;
   }
 
   #lastUpTo(frame: number): number {

@@ -100,7 +100,7 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
   }
 
   step(timeMs: number, values: Float64Array): SoftEstimate {
-    const { ranges } = this.#model;
+    const { ranges, halfWidth, bias: drift } = this.#model;
     const frame = this.#frameOf(timeMs);
     const present = this.#slots.map((slot) => values[slot]);
     for (const [at, ring] of this.#rings.entries()) ring.put(frame, present[at] - ranges[at][0]);
@@ -115,10 +115,13 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
     const estimate = predict(this.#predictor, this.#point);
     if (!Number.isFinite(estimate)) return silence('an earlier input was out of all range');
     const stretch = 1 + Math.max(...excesses) / FAR;
-    this.#results?.noteEstimate(frame, estimate, doubt + (stretch ** 2 - 1) * this.#usualVariance);
+    const { bias = 0, variance = 1 } = (drift && this.#results?.biasAt(frame, drift)) ?? {};
+    const reach = stretch * Math.sqrt(halfWidth ** 2 * variance + Z_90 ** 2 * doubt);
+    const allDoubt = doubt + (stretch ** 2 - 1) * this.#usualVariance;
+    this.#results?.noteEstimate(frame, { estimate, doubt: allDoubt, bias, reach });
     if (frame - first < this.#longestLag && this.#isTooRough(doubt)) return silence('warming up');
 
-    const shown = this.#show(frame, estimate, doubt, stretch);
+    const shown = this.#show(estimate + bias, reach * (this.#results?.widening() ?? 1));
     const extrapolating = this.#tags.filter((_, at) => excesses[at] > FAR);
     return extrapolating.length > 0 ? { ...shown, extrapolating } : shown;
   }
@@ -160,12 +163,10 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
     return doubt > Math.max(timesUsualError ** 2 * this.#usualVariance, shareOfTargetSpread ** 2);
   }
 
-  #show(frame: number, estimate: number, doubt: number, stretch: number): SoftEstimate {
-    const { target, halfWidth, bias: drift } = this.#model;
-    const { bias = 0, variance = 1 } = (drift && this.#results?.biasAt(frame, drift)) ?? {};
-    const reach = stretch * Math.sqrt(halfWidth ** 2 * variance + Z_90 ** 2 * doubt);
+  #show(estimate: number, reach: number): SoftEstimate {
+    const { centre, scale } = this.#model.target;
     const shown = (offset: number): number =>
-      Number((target.centre + target.scale * (estimate + bias + offset)).toFixed(this.#decimals)) + 0;
+      Number((centre + scale * (estimate + offset)).toFixed(this.#decimals)) + 0;
     return { value: shown(0), low: shown(-reach), high: shown(reach) };
   }
 }

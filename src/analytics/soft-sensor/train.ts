@@ -20,7 +20,9 @@ function packedCovariance(points: Points): string {
   const columns = transposed(points);
   const raise = 1e-7 * (10 + columns.length) + 0.1 * (columns.length / points.length) ** 2;
   const triangle = columns.flatMap((column, a) =>
-    columns.slice(0, a + 1).map((other, b) => dot(column, other) / points.length + (a === b ? raise : 0)),
+    columns
+      .slice(0, a + 1)
+      .map((other, b) => dot(column, other) / points.length + (a === b ? raise : 0)),
   );
   return packFloats(Float32Array.from(triangle));
 }
@@ -31,14 +33,15 @@ export function trainSoftSensor(
   seed: number,
   onProgress: OnProgress,
 ): SoftSensorModel | { waitingFor: string } {
-  const study = prepareStudy(settings, history);
+  const random = seededRandom(seed);
+  const study = prepareStudy(settings, history, random);
   if ('waitingFor' in study) return study;
   onProgress(0.2);
   const { terms, target, ranges, points, strays } = study;
   const { sampleMs } = history;
   const tracksBias =
     settings.feedbackMs !== undefined && terms.every(({ tag }) => tag !== settings.target);
-  const fitter = new FormFitter(terms, seededRandom(seed));
+  const fitter = new FormFitter(terms, random);
   const validated = validateForms(
     study,
     fitter,
@@ -66,7 +69,11 @@ export function trainSoftSensor(
     validation: {
       ...errorsOf(chosen),
       results: chosen.errors.length,
-      forms: validated.map((each) => ({ form: each.form, members: each.members, ...errorsOf(each) })),
+      forms: validated.map((each) => ({
+        form: each.form,
+        members: each.members,
+        ...errorsOf(each),
+      })),
     },
   };
 }

@@ -28,7 +28,8 @@ function forecast(
   const variances = new Float64Array(frames.length);
   let known = 0;
   const errors = differences.map((difference, at) => {
-    for (; frames[known] <= frames[at] - delay; known++) tracker.add(frames[known], differences[known]);
+    for (; frames[known] <= frames[at] - delay; known++)
+      tracker.add(frames[known], differences[known]);
     const expected = tracker.at(frames[at]);
     variances[at] = expected.variance;
     return difference - expected.bias;
@@ -46,7 +47,11 @@ function noiseVarianceOf(forecasts: Forecasts): number {
 }
 
 /** Finds how the differences between results and a model drift, and corrects them for it. */
-export function correctBias(frames: Float64Array, differences: Float64Array, delay: number): Forecasts {
+export function correctBias(
+  frames: Float64Array,
+  differences: Float64Array,
+  delay: number,
+): Forecasts {
   const spacing = quantile(
     frames.subarray(1).map((frame, at) => frame - frames[at]),
     0.5,

@@ -38,7 +38,9 @@ function believed(column: Float64Array, usable: Uint8Array): Float64Array {
   const running = column.map((value, row) => (usable[row] ? value : Number.NaN));
   const [low, high] = middleRange(pick(running, spreadIndices(running.length, RANGE_ROWS)), 0.05);
   const margin = high > low ? WILD * (high - low) : Infinity;
-  return running.map((value) => (value < low - margin || value > high + margin ? Number.NaN : value));
+  return running.map((value) =>
+    value < low - margin || value > high + margin ? Number.NaN : value,
+  );
 }
 
 export const presentTerm = (tag: string): Term => ({ tag, nearest: 0, farthest: 0 });
@@ -46,6 +48,7 @@ export const presentTerm = (tag: string): Term => ({ tag, nearest: 0, farthest: 
 /** Joins results to the process. A case is the row of history in which a sample was taken. */
 export class Casebook {
   readonly settings: SoftSensorSettings;
+  readonly sampleMs: number;
   /** By row, the frame's number from the epoch. */
   readonly frames: Float64Array;
   /** By row. */
@@ -55,6 +58,7 @@ export class Casebook {
   constructor(settings: SoftSensorSettings, history: EstimatorHistory<number>) {
     const { table, usable, sampleMs } = history;
     this.settings = settings;
+    this.sampleMs = sampleMs;
     this.frames = table.timesMs.map((timeMs) => Math.ceil(timeMs / sampleMs));
     this.results = new Float64Array(this.frames.length).fill(Number.NaN);
     for (const { sampledAtMs, value } of history.results) {
@@ -85,7 +89,10 @@ export class Casebook {
     const leastKnown = LEAST_KNOWN_SHARE * widthOf(term);
     const column = new Float64Array(cases.length);
     cases.forEach((row, at) => {
-      const [after, last] = [this.#rowBack(row, term.farthest + 1), this.#rowBack(row, term.nearest)];
+      const [after, last] = [
+        this.#rowBack(row, term.farthest + 1),
+        this.#rowBack(row, term.nearest),
+      ];
       if (series) column[at] = series.mean(after, last, leastKnown);
       else column[at] = last > after ? this.results[last] : Number.NaN;
     });

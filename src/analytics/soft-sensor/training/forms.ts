@@ -26,7 +26,7 @@ function dealt(indices: readonly number[], mostBlocks: number): number[][] {
 
 /** Fits any form to a stretch of one study's examples. */
 export class FormFitter {
-  /** The terms of one tag share a kernel width. */
+  /** The terms of one tag share a kernel width, and so do all minor terms. */
   readonly #groups: readonly number[];
   readonly #mostSupports: number;
   readonly #random: Random;
@@ -34,9 +34,9 @@ export class FormFitter {
   #refined: LsSvmSettings | undefined;
 
   constructor(terms: readonly Term[], random: Random, clusterer: Clusterer = spectralClusters) {
-    const tags = [...new Set(terms.map(({ tag }) => tag))];
+    const keys = terms.map(({ tag, isMinor }) => isMinor ?? tag);
     const affordable = Math.floor(SUPPORTS.numbers / terms.length);
-    this.#groups = terms.map(({ tag }) => tags.indexOf(tag));
+    this.#groups = keys.map((key) => [...new Set(keys)].indexOf(key));
     this.#mostSupports = clamp(affordable, SUPPORTS.least, SUPPORTS.most);
     this.#random = random;
     this.#clusterer = clusterer;
@@ -46,7 +46,10 @@ export class FormFitter {
   fit(form: Form, { points, targets }: Examples): Predictor {
     const plane = new Ridge(points).fit(targets);
     if (form === 'linear') return { plane, blend: { members: [], favours: [], steepness: 0 } };
-    const left = { points, targets: targets.map((value, at) => value - planeAt(plane, points[at])) };
+    const left = {
+      points,
+      targets: targets.map((value, at) => value - planeAt(plane, points[at])),
+    };
     const clusters =
       form === 'ls-svm' ? [[...points.keys()]] : partition(points, this.#clusterer, this.#random);
     const settings = this.#tune(left, clusters);

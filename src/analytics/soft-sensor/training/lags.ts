@@ -5,36 +5,24 @@ import { pick, spreadIndices } from '../../../numerics/summary-statistics.js';
 import { type Term, widthOf } from '../model.js';
 import { feedbackFrames } from '../settings.js';
 import { type Casebook, presentTerm } from './casebook.js';
+import { edgesTo, horizonOf, isAvailable, windowsOf } from './windows.js';
 
-const HORIZON = { leastFrames: 32, mostFrames: 2048, ms: 6 * 3_600_000, shareOfHistory: 0.1 };
 /** Tried before the whole horizon, as a long window easily stands in for a slow drift. */
 const SHORT_HORIZONS = [8, 32];
-const SINGLE_LAGS = 16;
 const RESULT_LAG_COUNTS = [16, 8, 4, 2];
+const RESULT_RUN = 8;
+const CASES_EACH_RUNG = 20;
 const MOST_ADDED = 40;
 const SEARCH = { mostCases: 3000, mostCells: 2_000_000 };
 /** From this many cases on, the later ones judge what the earlier ones chose. */
 const JUDGED = { leastCases: 200, earlierShare: 0.7, leastGain: 0.02 };
-const LEAST_AVAILABLE = { window: 0.7, results: 0.5, resultCases: 40 };
-
-/** Single lags, then windows that widen with age: behind a dead time, or reaching to the present. */
-function windowsOf(tag: string, horizon: number): Term[] {
-  const edges = [0, 1];
-  for (let edge = 2; edge <= horizon + 1; edge *= 2) edges.push(edge, 1.5 * edge);
-  const spans = edges.flatMap((from, at) =>
-    [edges[at + 1], edges[at + 3], 0].map((to) => [Math.min(from, to), Math.max(from, to) - 1]),
-  );
-  const singles = Array.from({ length: SINGLE_LAGS }, (_, at) => [at + 1, at + 1]);
-  return [...singles, ...spans.filter(([nearest, farthest]) => farthest > nearest)]
-    .filter(([, farthest]) => farthest <= horizon)
-    .map(([nearest, farthest]) => ({ tag, nearest, farthest }));
-}
+const LEAST_AVAILABLE = { results: 0.5, resultCases: 40 };
 
 /** Results are terms only where nearly every frame has one, so that every age is seen in training. */
-function resultTerms(book: Casebook, cases: readonly number[], sampleMs: number): Term[] {
+function resultTerms(book: Casebook, cases: readonly number[]): Term[] {
   const { target, feedbackMs } = book.settings;
   if (feedbackMs === undefined) return [];
-  const delay = feedbackFrames(book.settings, sampleMs);
+  const delay = feedbackFrames(book.settings, book.sampleMs);
   const least = Math.max(LEAST_AVAILABLE.results * cases.length, LEAST_AVAILABLE.resultCases);
   const choices = RESULT_LAG_COUNTS.map((length) =>
     Array.from({ length }, (_, at) => ({ tag: target, nearest: delay + at, farthest: delay + at })),
@@ -56,31 +44,71 @@ class LagSearch {
     this.#cases = cases;
     this.#target = pick(book.results, cases);
     this.#present = present;
-    this.#candidates = candidates.filter((term) => this.#isAvailable(term));
+    this.#candidates = candidates.filter((term) => isAvailable(this.#book, term, this.#cases));
     this.#bar = 2 * Math.log(1 + this.#candidates.length) + 2;
   }
 
   find(horizon: number): Term[] {
     const count = this.#cases.length;
-    let best = { horizon, steps: MOST_ADDED, squares: Infinity };
-    if (count >= JUDGED.leastCases) {
-      for (const each of [...SHORT_HORIZONS.filter((short) => short < horizon), horizon]) {
-        const { laterSquares } = this.#grow(each, Math.round(JUDGED.earlierShare * count), MOST_ADDED);
-        laterSquares.forEach((squares, steps) => {
-          if (squares < (1 - JUDGED.leastGain) * best.squares) best = { horizon: each, steps, squares };
-        });
-      }
+    if (count < JUDGED.leastCases) return this.#prune(this.#grow(horizon, count, MOST_ADDED).terms);
+    const earlier = Math.round(JUDGED.earlierShare * count);
+    let best = { horizon, terms: this.#present, squares: Infinity };
+    for (const each of [...SHORT_HORIZONS.filter((short) => short < horizon), horizon]) {
+      const { terms, laterSquares } = this.#grow(each, earlier, MOST_ADDED);
+      laterSquares.forEach((squares, steps) => {
+        if (!(squares < (1 - JUDGED.leastGain) * best.squares)) return;
+        best = { horizon: each, terms: terms.slice(0, this.#present.length + steps), squares };
+      });
     }
-    return this.#prune(this.#grow(best.horizon, count, best.steps).terms);
+    const steps = best.terms.length - this.#present.length;
+    const found = this.#prune(this.#grow(best.horizon, count, steps).terms);
+    // Beside past results the inputs tell of change alone, which no single lag can.
+    const isSpread =
+      found.some(({ tag }) => tag === this.#book.settings.target) ||
+      this.#fitOf(this.#spread(best.terms, horizon), earlier).laterSquares < best.squares;
+    return isSpread ? this.#spread(found, horizon) : found;
+  }
+
+  /**
+   * A plant's answer is spread over time, and a greedy search finds only its peaks. So each tag
+   * with a lag gets all the windows up to twice that lag, and results a run of neighbours.
+   */
+  #spread(terms: readonly Term[], horizon: number): Term[] {
+    const { target } = this.#book.settings;
+    const rungs = [...new Set(terms.map(({ tag }) => tag))].flatMap((tag) => {
+      const own = terms.filter((term) => term.tag === tag);
+      const reach = Math.min(horizon, 2 * Math.max(...own.map(({ farthest }) => farthest)) + 1);
+      const edges = edgesTo(reach).filter((edge) => edge <= reach + 1);
+      const ladder =
+        tag === target
+          ? this.#candidates.filter((term) => term.tag === tag).slice(0, RESULT_RUN)
+          : edges.slice(2).map((edge, at) => ({ tag, nearest: edges[at + 1], farthest: edge - 1 }));
+      const isNew = (rung: Term): boolean =>
+        !own.some(
+          ({ nearest, farthest }) => nearest === rung.nearest && farthest === rung.farthest,
+        );
+      return own.some(({ farthest }) => farthest > 0) ? ladder.filter(isNew) : [];
+    });
+    const available = rungs.filter((rung) => isAvailable(this.#book, rung, this.#cases));
+    const room = Math.min(MOST_ADDED, this.#cases.length / CASES_EACH_RUNG);
+    const nearestFirst = available.sort((a, b) => a.farthest - b.farthest).slice(0, room);
+    return [...terms, ...nearestFirst.map((rung) => ({ ...rung, isMinor: true }))];
+  }
+
+  #fitOf(terms: readonly Term[], fitted: number, offered: readonly Term[] = []): ForwardSelection {
+    const columns = offered.map((term) => this.#column(term));
+    const fit = new ForwardSelection(this.#target, fitted, columns);
+    for (const term of terms) fit.add(this.#column(term));
+    return fit;
   }
 
   #grow(horizon: number, fitted: number, mostSteps: number) {
     const { target } = this.#book.settings;
-    const offered = this.#candidates.filter((term) => term.tag === target || term.farthest <= horizon);
-    const columns = offered.map((term) => this.#column(term));
-    const fit = new ForwardSelection(this.#target, fitted, columns);
+    const offered = this.#candidates.filter(
+      (term) => term.tag === target || term.farthest <= horizon,
+    );
     const terms = [...this.#present];
-    for (const term of terms) fit.add(this.#column(term));
+    const fit = this.#fitOf(terms, fitted, offered);
     const laterSquares = [fit.laterSquares];
     while (laterSquares.length <= mostSteps) {
       const rough: Term | undefined = offered[fit.bestCandidate()];
@@ -107,7 +135,7 @@ class LagSearch {
         const term = { ...from, nearest: from.nearest + near, farthest: from.farthest + far };
         if (term.nearest < 0 || widthOf(term) < 1 || term.farthest > horizon) continue;
         const { gain } = fit.evidenceFor(this.#column(term));
-        if (gain > best.gain && this.#isAvailable(term)) best = { term, gain };
+        if (gain > best.gain && isAvailable(this.#book, term, this.#cases)) best = { term, gain };
       }
       if (best.term === from) step >>= 1;
     }
@@ -116,25 +144,20 @@ class LagSearch {
 
   /** An early term may only have stood in for later ones. Each input keeps at least one. */
   #prune(grown: readonly Term[]): Term[] {
-    const columns = new Map(grown.map((term) => [term, this.#column(term)]));
+    const count = this.#cases.length;
+    let kept = [...grown];
     for (const term of grown) {
-      const others = [...columns].filter(([other]) => other !== term);
-      if (!others.some(([{ tag }]) => tag === term.tag)) continue;
-      const fit = new ForwardSelection(this.#target, this.#cases.length);
-      for (const [, column] of others) fit.add(column);
-      if (fit.evidenceFor(this.#column(term)).gain < Math.log(this.#cases.length)) columns.delete(term);
+      const others = kept.filter((other) => other !== term);
+      if (!others.some(({ tag }) => tag === term.tag)) continue;
+      const { gain } = this.#fitOf(others, count).evidenceFor(this.#column(term));
+      if (gain < Math.log(count)) kept = others;
     }
-    return [...columns.keys()];
+    return kept;
   }
 
   #earnsPlace(fit: ForwardSelection, term: Term): boolean {
     const { gain, rowWorth } = fit.evidenceFor(this.#column(term));
     return gain * (this.#cases.length >= JUDGED.leastCases ? 1 : rowWorth) > this.#bar;
-  }
-
-  #isAvailable(term: Term): boolean {
-    const known = this.#book.complete([term], this.#cases).length;
-    return known >= LEAST_AVAILABLE.window * this.#cases.length;
   }
 
   #column(term: Term): Float64Array {
@@ -147,12 +170,9 @@ export function findTerms(
   book: Casebook,
   tags: readonly string[],
   cases: readonly number[],
-  sampleMs: number,
 ): Term[] {
-  const { leastFrames, mostFrames, ms, shareOfHistory } = HORIZON;
-  const span = book.frames[cases[cases.length - 1]] - book.frames[0];
-  const horizon = Math.min(Math.max(leastFrames, ms / sampleMs), mostFrames, shareOfHistory * span);
-  const results = resultTerms(book, cases, sampleMs);
+  const horizon = horizonOf(book, cases);
+  const results = resultTerms(book, cases);
   const candidates = [...tags.flatMap((tag) => windowsOf(tag, horizon)), ...results];
   const complete = book.complete(results, cases);
   const most = Math.min(SEARCH.mostCases, Math.floor(SEARCH.mostCells / candidates.length));

@@ -1,6 +1,8 @@
 // Finds results that are blunders: a mistyped digit, a swapped bottle.
 import { planeAt, squaredDistance } from '../../../numerics/kernel-blend.js';
-import type { Examples } from '../../../numerics/points.js';
+import { fitLsSvm } from '../../../numerics/ls-svm.js';
+import { tuneByEvidence } from '../../../numerics/ls-svm-tuning.js';
+import { type Examples, pickExamples } from '../../../numerics/points.js';
 import { Ridge } from '../../../numerics/ridge.js';
 import {
   clamp,
@@ -15,6 +17,7 @@ import {
 const STRAY = 6;
 const HUBER = { reach: 2, passes: 10 };
 const NEIGHBOURS = { count: 8, pool: 1000 };
+const KERNEL_SUPPORTS = 150;
 const MOST_SHARE = 0.1;
 const MOST_JUDGED = 1000;
 
@@ -32,6 +35,20 @@ export function robustResiduals({ points, targets }: Examples): Float64Array {
   return residuals;
 }
 
+/** The same, less what an LS-SVM can add where the plant bends, if that leaves less. */
+export function closestResiduals(examples: Examples): Float64Array {
+  const linear = robustResiduals(examples);
+  const reach = STRAY * robustDeviation(linear);
+  if (reach === 0) return linear;
+  const { points } = examples;
+  const left = { points, targets: linear.map((value) => clamp(value, -reach / 2, reach / 2)) };
+  const block = pickExamples(left, spreadIndices(points.length, KERNEL_SUPPORTS));
+  const groups = Array.from(points[0], () => 0);
+  const { heldOut } = fitLsSvm(left, tuneByEvidence([block], groups), KERNEL_SUPPORTS);
+  const bent = linear.map((value, at) => value - heldOut(at));
+  return robustDeviation(bent) < robustDeviation(linear) ? bent : linear;
+}
+
 /**
  * A model is itself far out where the plant bends or is upset. So a large residual is a stray only
  * if results at like inputs, and those just before and after, show nothing of the kind.
@@ -44,7 +61,8 @@ export function findStrays({ points, targets }: Examples, residuals: Float64Arra
   const pool = spreadIndices(points.length, NEIGHBOURS.pool);
   const isStray = (at: number): boolean => {
     const residual = residuals[at];
-    if ([at - 1, at + 1].some((next) => Math.abs(residuals[next] / residual - 1) < 0.5)) return false;
+    if ([at - 1, at + 1].some((next) => Math.abs(residuals[next] / residual - 1) < 0.5))
+      return false;
     const gaps = Float64Array.from(pool, (other) => squaredDistance(points[at], points[other]));
     const reach = gaps.toSorted()[NEIGHBOURS.count];
     const alike = pick(

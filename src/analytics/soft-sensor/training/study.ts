@@ -1,16 +1,21 @@
-import { type Examples, transposed } from '../../../numerics/points.js';
-import { mean, pick, spreadIndices, standardDeviation } from '../../../numerics/summary-statistics.js';
+import type { Random } from '../../../numerics/random.js';
+import {
+  mean,
+  pick,
+  spreadIndices,
+  standardDeviation,
+} from '../../../numerics/summary-statistics.js';
 import type { EstimatorHistory } from '../../estimator.js';
-import type { Range, Scaling, Term } from '../model.js';
+import type { Range, Term } from '../model.js';
 import type { SoftSensorSettings } from '../settings.js';
 import { Casebook, presentTerm } from './casebook.js';
+import { shiftByKernel } from './kernel-lags.js';
 import { findTerms } from './lags.js';
-import { findStrays, robustResiduals } from './strays.js';
+import { type ScaledCases, tabulate } from './scaled-cases.js';
+import { closestResiduals, findStrays } from './strays.js';
 
-/** What every form learns from: scaled terms and results, in time order. */
-export interface Study extends Examples {
-  readonly terms: readonly (Term & Scaling)[];
-  readonly target: Scaling;
+/** What every form learns from, in time order. */
+export interface Study extends ScaledCases {
   /** In which each result was sampled. */
   readonly frames: Float64Array;
   readonly ranges: readonly Range[];
@@ -23,37 +28,20 @@ const MOST_CASES = 20_000;
 /** With this many complete cases, those that lack a lagged input can be done without. */
 const PLENTY = 200;
 
-function scalingOf(values: Float64Array): Scaling {
-  return { centre: mean(values), scale: standardDeviation(values) || 1 };
-}
-
 function moves(values: Float64Array): boolean {
   return standardDeviation(values) > 1e-10 * Math.abs(mean(values));
 }
 
-function tabulate(book: Casebook, terms: readonly Term[], cases: readonly number[]) {
-  const columns = [...terms.map((term) => book.filledColumn(term, cases)), pick(book.results, cases)];
-  const scalings = columns.map(scalingOf);
-  const scaled = columns.map((column, at) =>
-    column.map((value) => (value - scalings[at].centre) / scalings[at].scale),
-  );
-  return {
-    terms: terms.map((term, at) => ({ ...term, ...scalings[at] })),
-    target: scalings[terms.length],
-    points: transposed(scaled.slice(0, -1)),
-    targets: scaled[terms.length],
-  };
-}
-
 function withoutStrays(book: Casebook, terms: readonly Term[], cases: readonly number[]): number[] {
   const examples = tabulate(book, terms, cases);
-  book.forget(findStrays(examples, robustResiduals(examples)).map((at) => cases[at]));
+  book.forget(findStrays(examples, closestResiduals(examples)).map((at) => cases[at]));
   return cases.filter((row) => !Number.isNaN(book.results[row]));
 }
 
 function usableFor(book: Casebook, terms: readonly Term[], cases: readonly number[]): number[] {
   const complete = book.complete(terms, cases);
-  if (complete.length >= Math.min(PLENTY, Math.max(LEAST_CASES, 0.9 * cases.length))) return complete;
+  if (complete.length >= Math.min(PLENTY, Math.max(LEAST_CASES, 0.9 * cases.length)))
+    return complete;
   // Nothing can stand in for a past result.
   return book.complete(
     terms.filter(({ tag }) => tag === book.settings.target),
@@ -75,6 +63,7 @@ function shortfall(book: Casebook, joined: number): string {
 export function prepareStudy(
   settings: SoftSensorSettings,
   history: EstimatorHistory<number>,
+  random: Random,
 ): Study | { waitingFor: string } {
   const book = new Casebook(settings, history);
   const joined = book.cases(settings.inputs);
@@ -88,8 +77,12 @@ export function prepareStudy(
 
   // Gross strays would mislead the search for lags, and lesser ones show only once lags are known.
   const screened = withoutStrays(book, tags.map(presentTerm), some);
-  const terms = findTerms(book, tags, screened, history.sampleMs);
-  const cases = usableFor(book, terms, withoutStrays(book, terms, usableFor(book, terms, screened)));
+  const terms = shiftByKernel(book, findTerms(book, tags, screened), screened, random);
+  const cases = usableFor(
+    book,
+    terms,
+    withoutStrays(book, terms, usableFor(book, terms, screened)),
+  );
   return {
     ...tabulate(book, terms, cases),
     frames: pick(book.frames, cases),

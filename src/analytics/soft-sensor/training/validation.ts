@@ -2,7 +2,7 @@
 import { sliceExamples } from '../../../numerics/points.js';
 import { dot, quantile } from '../../../numerics/summary-statistics.js';
 import type { OnProgress } from '../../table.js';
-import { FORMS, type Form } from '../model.js';
+import { COVERAGE, FORMS, type Form } from '../model.js';
 import { predict } from '../predictor.js';
 import { correctBias, type Forecasts, standardised } from './bias-fit.js';
 import { type FormFitter, MANY_EXAMPLES } from './forms.js';
@@ -16,11 +16,10 @@ export interface Validated extends Forecasts {
 }
 
 /** Where each stretch of results begins, as a share of them all. Few results need more refits. */
-const FEW_CUTS = [0.5, 0.6, 0.7, 0.8, 0.9];
+const FEW_CUTS = [0.5, 0.57, 0.64, 0.7, 0.76, 0.82, 0.88, 0.94];
 const MANY_CUTS = [0.7];
 /** A form must beat a simpler one by this share of its error. */
 const LEAST_GAIN = 0.02;
-const COVERAGE = 0.9;
 
 /** With `biasDelay`, in frames, results that old correct each form's bias. */
 export function validateForms(
