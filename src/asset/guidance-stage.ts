@@ -50,6 +50,11 @@ export class GuidanceStage {
     return this.#guide.analytic.withdrawn;
   }
 
+  /** In the last frame's condition. Unlike advice's benchmark, it does not move with the actual. */
+  get bestSeen(): number | undefined {
+    return this.#guide.analytic.bestSeen;
+  }
+
   step(frame: DerivedFrame, steady: boolean | null, out: Messages): void {
     const guide = this.#guide.analytic;
     const wasWithdrawn = guide.withdrawn;

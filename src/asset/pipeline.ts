@@ -127,7 +127,8 @@ export class AssetPipeline {
       shown: { running, steady, condition, frozen, operation },
     });
     for (const stage of this.estimates) stage.tell(out);
-    this.watch?.stepMonitors(frame, frozen, out);
+    const notes = { fresh: frame.fresh, frozen, benchmark: this.#guidance?.bestSeen };
+    this.watch?.stepMonitors(frame, notes, out);
     if (this.asset.group === undefined) this.watch?.stepAlerts(out);
     return out;
   }

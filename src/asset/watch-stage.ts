@@ -1,3 +1,4 @@
+import type { FrameNotes } from '../analytics/monitor/context.js';
 import type { MonitorState } from '../analytics/monitor/monitor.js';
 import type { Verdict } from '../analytics/monitor/verdict.js';
 import {
@@ -38,6 +39,7 @@ interface Watch {
   readonly learner: Learner<MonitorStage>;
   readonly timing: EpisodeTiming;
   readonly novelty: Episode;
+  readonly isOfLab: boolean;
   verdict: Verdict;
 }
 
@@ -71,6 +73,7 @@ export class WatchStage {
       ),
       timing: timings.get(name) as EpisodeTiming,
       novelty: novelties.get(name) ?? { isOn: false, count: 0 },
+      isOfLab: labOnlySlots(asset, settings).length > 0,
       verdict: NO_VERDICT,
     }));
     if (asset.group !== undefined) timings.set(PEERS_WATCHER, asset.alertTiming);
@@ -102,11 +105,11 @@ export class WatchStage {
     return this.#book.isInEpisode(PEERS_WATCHER);
   }
 
-  stepMonitors(frame: DerivedFrame, frozen: readonly string[], out: Messages): void {
+  stepMonitors(frame: DerivedFrame, notes: FrameNotes, out: Messages): void {
     this.#isStopped = frame.running === false;
     for (const watch of this.#watches) {
       const { name, subtopic, novelty, timing } = watch;
-      const verdict = watch.learner.analytic.step(frame, frozen);
+      const verdict = watch.learner.analytic.step(frame, notes);
       watch.verdict = verdict;
       out.displays.push({ subtopic, shown: verdict });
       const wasNovel = novelty.isOn;
@@ -124,8 +127,9 @@ export class WatchStage {
 
   /** Follows `stepMonitors`: at once, or when the asset's group has seen the frame. */
   stepAlerts(out: Messages, view?: GroupView): void {
-    for (const { name, verdict } of this.#watches) {
-      const finding = view?.shared.has(name) ? NOT_KNOWN : this.#findingOf(verdict);
+    for (const watch of this.#watches) {
+      const { name } = watch;
+      const finding = view?.shared.has(name) ? NOT_KNOWN : this.#findingOf(watch);
       this.#book.step(name, out.timeMs, finding, out.events);
     }
     if (view) {
@@ -174,9 +178,10 @@ export class WatchStage {
     out.displays.push({ subtopic: ALERTS_SUBTOPIC, shown: this.#book.shown() });
   }
 
-  #findingOf(verdict: Verdict): Finding {
+  #findingOf({ verdict, isOfLab }: Watch): Finding {
     const { status, contributors, outOfBand } = verdict;
-    if (status === 'unknown' && !this.#isStopped) return NOT_KNOWN;
+    // A stop does not mend a lab result, which would raise a second alert at the start.
+    if (status === 'unknown' && (isOfLab || !this.#isStopped)) return NOT_KNOWN;
     return {
       isAbnormal: status === 'anomalous',
       describe: () => ({ text: this.#contributorsText(verdict), contributors, outOfBand }),

@@ -125,6 +125,30 @@ describe('in the pipeline', () => {
     expect(play(9, { volts: 9, on: 0 })).toEqual(['cleared 2']);
   });
 
+  it('a bad lab result raises one alert, even with a stop before the next result', async () => {
+    const quality = { tags: ['fe'], bands: { fe: { high: 0.26 } } };
+    const play = await playing({
+      tags: { fe: { lab: true } },
+      running: 'on',
+      monitors: { quality },
+    });
+    const events = [{ fe: 0.3, on: 1 }, { on: 0 }, { on: 1 }].flatMap((given) => play(1, given));
+    expect(events.filter((event) => /raised|cleared/.test(event))).toEqual(['raised 0']);
+  });
+
+  it('good lab results count although they come during a known operation', async () => {
+    const play = await playing({
+      tags: { fe: { lab: true, maxAge: '2d' } },
+      operations: { tapping: { when: 'tap' } },
+      monitors: { all: { tags: ['volts', 'fe'], bands: { fe: { low: 0.15, better: 'low' } } } },
+    });
+    const days = [0.1, 0.11].map((fe) => [
+      ...play(1, { volts: 4, tap: 1, fe }, 1440),
+      ...play(6, { volts: 4, tap: 0 }),
+    ]);
+    expect(days).toEqual([[], ['novel 4']]);
+  });
+
   it('one bad lab result raises at once, and the next good one clears', async () => {
     const quality = { tags: ['fe'], bands: { fe: { high: 0.26 } } };
     const play = await playing({

@@ -11,7 +11,9 @@ const TRAINING_MINUTES = 4000;
 let [assets, models] = [[], []];
 
 function frameOf(line, index, minute) {
-  const given = { current: line.kiloamps, ...Object.fromEntries(line.cells[index].readings) };
+  const { readings, hasNewResult } = line.cells[index];
+  const lab = hasNewResult ? {} : { fe: NaN, si: NaN };
+  const given = { current: line.kiloamps, ...Object.fromEntries(readings), ...lab };
   return rawFrame(assets[index], minute * MINUTE, given);
 }
 

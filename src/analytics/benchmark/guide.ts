@@ -110,6 +110,11 @@ export class Guide {
     return { status: 'advice', condition, objective, levers, watch, ...worth };
   }
 
+  /** The objective of the best operation seen in the present condition. */
+  get bestSeen(): number | undefined {
+    return this.#benchmarks.get(this.#tracker.key)?.clusters[0].objective;
+  }
+
   #none(reason: NoGuidanceReason, text: string, tag?: string): NoGuidance {
     return { status: 'none', reason, tag, condition: this.condition, text };
   }

@@ -9,14 +9,18 @@ const NOISIER_FACTOR = 2;
 
 /** The regime under which an episode is normal. `nearest` is the one that fitted it best. */
 export function regimeFor(
-  { level, jitter, jumps }: Episode,
+  { level, jitter }: Episode,
+  jumps: Float64Array,
   nearest: Regime,
   space: NormalSpace,
 ): Regime {
   const offset = [...nearest.offset];
   const moved = (): Float64Array => Float64Array.from(level, (at, axis) => at - offset[axis]);
   // Moving only the tags at fault keeps the others' relations exact at every load.
-  const culprits = hiddenAxes(culpritsOf(nearest.scorer, nearest.point, jumps), nearest.point);
+  const culprits = hiddenAxes(
+    culpritsOf(space, nearest.scorer, nearest.point, jumps),
+    nearest.point,
+  );
   const predicted = space.residualWithout(moved(), culprits);
   for (const axis of culprits) offset[axis] = level[axis] - space.expected[axis] - predicted[axis];
   const left = space.residualWithout(moved(), []);

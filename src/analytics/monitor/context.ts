@@ -5,11 +5,11 @@ export interface Objective {
   readonly tag: string;
   readonly better: Better;
   /** The benchmark's levers. Moving them can explain an improvement. */
-  readonly levers?: readonly string[];
-  /** The benchmark's condition tags. */
+  readonly levers: readonly string[];
+  /** The benchmark's condition and context tags, which no lever moves. */
   readonly conditions?: readonly string[];
-  /** All the tags behind its formula: empty if it is measured. Left out, it counts as computed. */
-  readonly computedFrom?: readonly string[];
+  /** All the tags behind its formula: empty if it is measured. */
+  readonly computedFrom: readonly string[];
 }
 
 export interface MonitorContext {
@@ -27,6 +27,6 @@ export interface FrameNotes {
   readonly fresh?: Uint8Array;
   /** The asset's tags that have no value because they are frozen. */
   readonly frozen?: readonly string[];
-  /** The objective's benchmark for the present condition, while guidance shows one. */
+  /** The best objective that history has in the present condition. */
   readonly benchmark?: number;
 }

@@ -11,6 +11,8 @@ const LEAST_WEIGHT = 0.1;
 const TIE = 0.6;
 /** A tie goes to a tag that jumped by this many times its noise, and the other's jump. */
 const CLEAR_JUMP = 3;
+/** A lone fault never stands out more by itself than it does against the other tags. */
+const TOGETHER = 1.2;
 
 export interface Culprit {
   readonly axis: number;
@@ -19,23 +21,25 @@ export interface Culprit {
 
 /** The axes behind a score, heaviest first. A lasting shift is told before mere noise. */
 export function culpritsOf(
+  { axes }: NormalSpace,
   scorer: Scorer,
   point: Float64Array,
-  jumps?: readonly number[],
+  jumps: Float64Array,
 ): Culprit[] {
   const unknown = unknownAxes(point);
-  const first = jumps && unknown.length === 0 ? jumpedAxis(scorer, jumps) : undefined;
-  const isShift = scorer.shiftScore >= Math.min(1, scorer.energyScore);
-  const all = isShift
-    ? scorer.yardstick.lasting
-        .isolate(scorer.shift, {
-          most: MOST_CONTRIBUTORS,
-          leastShare: LEAST_WEIGHT,
-          unknown,
-          first,
-        })
-        .map(({ axis, drop }) => ({ axis, weight: drop }))
-    : Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
+  const own = axes.map(({ spread }, axis) => (scorer.shift[axis] / spread) ** 2);
+  let all: Culprit[];
+  if (scorer.shiftScore < Math.min(1, scorer.energyScore)) {
+    all = Array.from(scorer.tagEnergies, (weight, axis) => ({ axis, weight }));
+  } else if (Math.max(...own) > TOGETHER * scorer.statistics.tag ** 2) {
+    // No tag is out of step with the others: several have gone a long way together.
+    all = own.map((weight, axis) => ({ axis, weight }));
+  } else {
+    const first = unknown.length === 0 ? jumpedAxis(scorer, jumps) : undefined;
+    all = scorer.yardstick.lasting
+      .isolate(scorer.shift, { most: MOST_CONTRIBUTORS, leastShare: LEAST_WEIGHT, unknown, first })
+      .map(({ axis, drop }) => ({ axis, weight: drop }));
+  }
   return all
     .filter(({ axis, weight }) => weight > 0 && !unknown.includes(axis))
     .sort((a, b) => b.weight - a.weight)
@@ -48,7 +52,7 @@ export function culpritsOf(
 /** Where two tags only check each other, the one at fault is the one that moved. */
 function jumpedAxis(
   { pull, tagAxis, statistics, yardstick }: Scorer,
-  jumps: readonly number[],
+  jumps: Float64Array,
 ): number | undefined {
   let found: number | undefined;
   let toBeat = CLEAR_JUMP * Math.max(1, Math.abs(jumps[tagAxis]));
@@ -100,7 +104,11 @@ export function contributorsOf(
   const shares = sharesOf(culprits);
   return culprits.map(({ axis }, rank) => {
     const { tag, scale, spread, noise } = space.axes[axis];
-    const position = space.expected[axis] + (hidden.includes(axis) ? residual[axis] : 0);
+    // Tags that moved with it would say that it is just where it should be.
+    const own = point[axis] - space.expected[axis];
+    const isInCompany = Math.abs(own - residual[axis]) < Math.abs(own) / 2;
+    const isPredicted = hidden.includes(axis) && !isInCompany;
+    const position = space.expected[axis] + (isPredicted ? residual[axis] : 0);
     const resolution = scale * (noise || spread);
     return {
       tag,

@@ -2,7 +2,7 @@ import type { Contrast, InputContrast } from './contrast.js';
 import type { MonitorState } from './monitor.js';
 import type { NormalModel } from './normal-model.js';
 import { NormalSpace } from './normal-space.js';
-import { MATURE_MS } from './pace.js';
+import { DAY_MS, matureMs } from './pace.js';
 import type { Band, MonitorSettings } from './settings.js';
 import { shownValue } from './verdict.js';
 
@@ -28,12 +28,12 @@ function describeModel({ tags }: MonitorSettings, model: NormalModel): string[] 
     const shift = (limits.tag * scale) / Math.sqrt(yardstick.lasting.diagonal[axis]);
     return `${tag} ${Number(shift.toPrecision(2))}`;
   });
-  const isShort = frameCount * stepMs < MATURE_MS;
+  const isShort = frameCount * stepMs < matureMs(stepMs);
   return [
     `Learned from ${frameCount} frames. Clusters: ${gas.top.size}; units: ${gas.units}; levels: ${gas.depth}`,
     ...(isShort
       ? [
-          'That is under three days of running: any load or setting that it lacks will be called anomalous',
+          `That is under ${Math.round(matureMs(stepMs) / DAY_MS)} days of running: any load or setting that it lacks will be called anomalous`,
         ]
       : []),
     ...listed('Smallest lasting shift that it notices', noticed),

@@ -4,6 +4,7 @@ import type { NormalModel } from './normal-model.js';
 import { NormalSpace } from './normal-space.js';
 import { followFrames } from './pace.js';
 import { Regime, type RegimeState } from './regime.js';
+import { reachedAfter } from './tracks.js';
 
 /** Learning resumes this many windows after an episode, so a fault at the limit is not learned. */
 const CALM_WINDOWS = 2;
@@ -21,11 +22,13 @@ export interface DetectorState {
   readonly lag: number[];
   readonly recent: number[];
   readonly before: number[];
+  readonly jumps: number[];
   readonly regimes: RegimeState[];
   readonly nearest: number;
   readonly episode?: EpisodeState;
   readonly learnedFrames: number;
   readonly calmIn: number;
+  readonly reached: number;
   readonly lastMs?: number;
 }
 
@@ -34,6 +37,8 @@ export class Detector {
   readonly space: NormalSpace;
   /** What each axis has drifted by in every mode alike, in scales. */
   readonly drift: Float64Array;
+  /** How far each axis moved as the last episode began, in standard deviations of its noise. */
+  readonly jumps: Float64Array;
   /** The regime that fitted the last frame best. */
   nearest: Regime;
   /** How far `drift` is behind. The gas is not shown that part, or its units would drift apart. */
@@ -48,6 +53,8 @@ export class Detector {
   #episode: Episode | undefined;
   #learnedFrames: number;
   #calmIn: number;
+  /** See `reachedAfter`. */
+  #reached: number;
   #lastMs: number | undefined;
 
   constructor(model: NormalModel, state?: DetectorState) {
@@ -57,6 +64,7 @@ export class Detector {
     this.#lag = Float64Array.from(state?.lag ?? new Float64Array(size));
     this.#recent = Float64Array.from(state?.recent ?? new Float64Array(size));
     this.#before = Float64Array.from(state?.before ?? new Float64Array(size));
+    this.jumps = Float64Array.from(state?.jumps ?? new Float64Array(size));
     this.#point = new Float64Array(size);
     this.#scratch = new Float64Array(size);
     this.#regimes = (state?.regimes ?? [undefined]).map((saved) => new Regime(this.space, saved));
@@ -64,16 +72,12 @@ export class Detector {
     this.#episode = state?.episode && new Episode(size, state.episode);
     this.#learnedFrames = state?.learnedFrames ?? 0;
     this.#calmIn = state?.calmIn ?? 0;
+    this.#reached = state?.reached ?? 0;
     this.#lastMs = state?.lastMs;
   }
 
   get isUnfamiliar(): boolean {
     return this.#episode !== undefined;
-  }
-
-  /** See `Episode`. */
-  get jumps(): readonly number[] | undefined {
-    return this.#episode?.jumps;
   }
 
   /** How far an axis has lately been above what is expected, in standard deviations. */
@@ -99,7 +103,7 @@ export class Detector {
 
     let score = Infinity;
     for (const regime of this.#regimes) {
-      const candidate = regime.score(point);
+      const candidate = regime.score(point, this.#reached);
       if (candidate >= score) continue;
       score = candidate;
       this.nearest = regime;
@@ -111,8 +115,8 @@ export class Detector {
     if (missing > 0) this.#fillInPoint();
     if (isAfterGap) this.#before.set(point);
     if (score > 1) {
-      this.#episode ??= this.#startEpisode();
-      this.#episode.add(point);
+      this.#episode ??= new Episode(point.length);
+      this.#noteJumps(this.#episode.add(point));
       this.#calmIn = CALM_WINDOWS * windowFrames;
     } else {
       this.#episode = undefined;
@@ -132,18 +136,22 @@ export class Detector {
     }
     const { space, drift, nearest } = this;
     const follow = followFrames(space.stepMs, space.trainedFrames + this.#learnedFrames++);
+    this.#reached = reachedAfter(this.#reached, nearest.beyond, space.stepMs);
     // Only what the other tags do not explain is drift: a change of load leaves it alone.
     const { diagonal } = space.yardstick.lasting;
     for (let axis = 0; axis < drift.length; axis++) {
       drift[axis] += nearest.scorer.pull[axis] / diagonal[axis] / follow;
     }
-    if (this.#learnedFrames % Math.round(follow / GAS_INPUTS) === 0) this.#teachGas();
+    const lessons = Math.max(1, GAS_INPUTS / follow);
+    if (this.#learnedFrames % Math.round((lessons * follow) / GAS_INPUTS) === 0) {
+      this.#teachGas(lessons);
+    }
   }
 
   /** Makes the present episode one more kind of normal. The oldest accepted one gives way. */
   accept(): boolean {
     if (!this.#episode) return false;
-    this.nearest = regimeFor(this.#episode, this.nearest, this.space);
+    this.nearest = regimeFor(this.#episode, this.jumps, this.nearest, this.space);
     const [trained, ...accepted] = this.#regimes;
     this.#regimes = [trained, ...[...accepted, this.nearest].slice(-MOST_ACCEPTED)];
     this.#episode = undefined;
@@ -157,34 +165,41 @@ export class Detector {
       lag: Array.from(this.#lag),
       recent: Array.from(this.#recent),
       before: Array.from(this.#before),
+      jumps: Array.from(this.jumps),
       regimes: this.#regimes.map((regime) => regime.save()),
       nearest: this.#regimes.indexOf(this.nearest),
       episode: this.#episode?.save(),
       learnedFrames: this.#learnedFrames,
       calmIn: this.#calmIn,
+      reached: this.#reached,
       lastMs: this.#lastMs,
     };
   }
 
-  #startEpisode(): Episode {
-    const episode = new Episode(this.#point.length);
-    this.space.axes.forEach(({ noise, spread }, axis) => {
-      episode.jumps[axis] = (this.#point[axis] - this.#before[axis]) / (noise || spread);
+  /** A fault may take a few frames to show its size, and one near the limit comes and goes. */
+  #noteJumps(frames: number): void {
+    const { jumps, space } = this;
+    if (frames === 1 && this.#calmIn === 0) jumps.fill(0);
+    if (frames > space.yardstick.windowFrames) return;
+    space.axes.forEach(({ noise, spread }, axis) => {
+      const jump = (this.#point[axis] - this.#before[axis]) / (noise || spread);
+      if (Math.abs(jump) > Math.abs(jumps[axis])) jumps[axis] = jump;
     });
-    return episode;
   }
 
-  #teachGas(): void {
+  /** `lessons` is above 1 where frames are too rare for the gas to be shown enough of them. */
+  #teachGas(lessons: number): void {
     const { offset, scorer, point: judged } = this.nearest;
     const { lasting } = this.space.yardstick;
     const [point, lag, lagPull] = [this.#point, this.#lag, this.#scratch];
     lasting.measure(lag, lagPull);
     for (let axis = 0; axis < point.length; axis++) {
-      lag[axis] += (LAG_RATE * (scorer.pull[axis] - lagPull[axis])) / lasting.diagonal[axis];
+      lag[axis] +=
+        (lessons * LAG_RATE * (scorer.pull[axis] - lagPull[axis])) / lasting.diagonal[axis];
       const position = Number.isNaN(judged[axis]) ? point[axis] - offset[axis] : judged[axis];
       point[axis] = position - lag[axis];
     }
-    this.space.gas.learn(point, GAS_PACE);
+    this.space.gas.learn(point, lessons * GAS_PACE);
   }
 
   #fillInPoint(): void {

@@ -6,7 +6,6 @@ export interface EpisodeState {
   readonly level: number[];
   readonly last: number[];
   readonly jitter: number[];
-  readonly jumps: number[];
 }
 
 /** Where the plant has lately been during a spell of unfamiliar operation, and how noisily. */
@@ -14,8 +13,6 @@ export class Episode {
   readonly level: number[];
   /** Half the mean squared step of each axis, which estimates the variance of its noise. */
   readonly jitter: number[];
-  /** How far each axis had just moved when the episode began, in standard deviations of noise. */
-  readonly jumps: number[];
   readonly #last: number[];
   #frames: number;
 
@@ -24,11 +21,11 @@ export class Episode {
     this.#frames = state?.frames ?? 0;
     this.level = copy(state?.level);
     this.jitter = copy(state?.jitter);
-    this.jumps = copy(state?.jumps);
     this.#last = copy(state?.last);
   }
 
-  add(point: Float64Array): void {
+  /** Returns how many frames it has lasted. */
+  add(point: Float64Array): number {
     const frames = Math.min(MEMORY_FRAMES, ++this.#frames);
     for (let axis = 0; axis < point.length; axis++) {
       this.level[axis] += (point[axis] - this.level[axis]) / frames;
@@ -36,10 +33,11 @@ export class Episode {
       if (frames > 1) this.jitter[axis] += (halfStep - this.jitter[axis]) / (frames - 1);
       this.#last[axis] = point[axis];
     }
+    return this.#frames;
   }
 
   save(): EpisodeState {
     const [level, last, jitter] = [this.level, this.#last, this.jitter].map((all) => all.slice());
-    return { frames: this.#frames, level, last, jitter, jumps: this.jumps.slice() };
+    return { frames: this.#frames, level, last, jitter };
   }
 }

@@ -1,9 +1,11 @@
 import { bandSide } from './bands.js';
 import type { FrameNotes, MonitorContext } from './context.js';
 import type { Detector } from './detector.js';
+import { type LeadState, UsualLead } from './lead.js';
 import { windowFrames } from './pace.js';
 import type { Band, Better, MonitorSettings } from './settings.js';
 import { Streak, type StreakState } from './streak.js';
+import { LARGEST_VALUE } from './training-rows.js';
 
 /** In standard deviations: a tag has left its usual level. */
 const DISPLACED = 3;
@@ -44,6 +46,7 @@ export interface Improvement {
 export interface ImprovementState {
   readonly goals: [string, StreakState][];
   readonly levers: [string, StreakState & { displacement: number }][];
+  readonly lead: LeadState;
 }
 
 /** Finds what in a frame is better than usual, by the bands and by the benchmark's objective. */
@@ -53,6 +56,7 @@ export class ImprovementJudge {
   /** The objective, and the tags that must move for it to. */
   readonly #effects: readonly string[];
   readonly #conditions: readonly string[];
+  readonly #usualLead: UsualLead;
 
   constructor(settings: MonitorSettings, context: MonitorContext, state?: ImprovementState) {
     const { objective, labTags, slotOf, sampleMs } = context;
@@ -70,7 +74,7 @@ export class ImprovementJudge {
         better,
         band: settings.bands.find((band) => band.tag === tag),
         isObjective,
-        needsLever: isObjective && !isLab(tag) && objective.computedFrom?.length !== 0,
+        needsLever: isObjective && !isLab(tag) && objective.computedFrom.length > 0,
         streak: streakOf(tag, savedGoals.get(tag)),
       };
     });
@@ -83,6 +87,7 @@ export class ImprovementJudge {
         displacement: savedLevers.get(tag)?.displacement ?? 0,
       }));
     this.#conditions = conditions;
+    this.#usualLead = new UsualLead(sampleMs, state?.lead);
     this.#effects = [aim, ...computedFrom].filter(
       (tag) => !conditions.includes(tag) && !levers.includes(tag),
     );
@@ -113,8 +118,14 @@ export class ImprovementJudge {
         if (isSustained && isGood && axis >= 0) found.isSustained = true;
       }
       if (isObjective && detector) {
-        const beatsBenchmark = sign * (value - (notes.benchmark ?? Number.NaN)) > 0;
-        this.#creditLevers(timeMs, isGood || beatsBenchmark, isFresh, detector, found);
+        const lead = sign * (value - (notes.benchmark ?? Number.NaN));
+        const hasLead = Math.abs(lead) < LARGEST_VALUE;
+        // In a condition with no benchmark, only an unusual objective tells anything.
+        const isBetter = hasLead
+          ? (isGood || lead > 0) && this.#usualLead.isPassedBy(lead)
+          : isGood || (axis >= 0 ? false : undefined);
+        const isAnyDisplaced = this.#creditLevers(timeMs, isBetter, isFresh, detector, found);
+        if (hasLead && !isAnyDisplaced) this.#usualLead.add(lead);
       }
     }
     return found;
@@ -127,20 +138,22 @@ export class ImprovementJudge {
         tag,
         { ...streak.save(), displacement },
       ]),
+      lead: this.#usualLead.save(),
     };
   }
 
-  /** Each lever earns its own credit, from results that came while it was displaced. */
+  /** Each lever earns its own credit, from results while it is displaced. Says whether any is. */
   #creditLevers(
     timeMs: number,
-    isGood: boolean,
+    isBetter: boolean | undefined,
     isFresh: boolean,
     { space, nearest, isUnfamiliar }: Detector,
     found: Improvement,
-  ): void {
+  ): boolean {
     const axesOf = (tags: readonly string[]): number[] =>
       space.axes.flatMap(({ tag }, axis) => (tags.includes(tag) ? axis : []));
     const effects = isUnfamiliar ? axesOf(this.#effects) : [];
+    let isAnyDisplaced = false;
     for (const lever of this.#levers) {
       const [axis] = isUnfamiliar ? axesOf([lever.tag]) : [];
       if (axis === undefined || Number.isNaN(nearest.point[axis])) {
@@ -152,12 +165,14 @@ export class ImprovementJudge {
       const residual = space.residualWithout(nearest.point, effects)[axis];
       lever.displacement += (residual - lever.displacement) / space.yardstick.windowFrames;
       const isDisplaced = Math.abs(lever.displacement) > DISPLACED * space.axes[axis].spread;
-      if (lever.streak.update(timeMs, isGood && isDisplaced, isFresh)) found.causes.push(axis);
+      isAnyDisplaced ||= isDisplaced;
+      if (lever.streak.update(timeMs, isDisplaced && isBetter, isFresh)) found.causes.push(axis);
     }
-    if (found.causes.length === 0) return;
+    if (found.causes.length === 0) return isAnyDisplaced;
     found.excused.push(...found.causes, ...effects);
     found.conditions.push(...axesOf(this.#conditions));
     found.isSustained = true;
+    return true;
   }
 }
 

@@ -160,7 +160,10 @@ export class Monitor {
       for (const axis of improvement.excused) shift[axis] = Number.NaN;
       scorer.yardstick.lasting.fillIn(shift);
     }
-    const score = this.#remainder.update(unexplainedResidual(detector, improvement));
+    const score = this.#remainder.update(
+      unexplainedResidual(detector, improvement),
+      detector.nearest.doubt,
+    );
     return score > 1 && detector.isUnfamiliar ? this.#remainder : undefined;
   }
 
@@ -183,7 +186,7 @@ export class Monitor {
     const point = excused.length > 0 ? nearest.point.slice() : nearest.point;
     if (unexplained) for (const axis of excused) point[axis] = Number.NaN;
     const culprits = unexplained
-      ? culpritsOf(unexplained, point, detector.jumps)
+      ? culpritsOf(space, unexplained, point, detector.jumps)
       : moversAmong(
           excused.filter((axis) => !Number.isNaN(point[axis])),
           (axis) => detector.standingOf(axis),

@@ -6,6 +6,7 @@ import { fitGas, gasOptions, holdOut } from './held-out.js';
 import { windowFrames } from './pace.js';
 import { type Axis, fitAxis, pointsOf, withWander } from './scaling.js';
 import type { Statistics } from './scorer.js';
+import { findTracks, type Track } from './tracks.js';
 import type { TrainingRows } from './training-rows.js';
 import { estimateWander } from './wander.js';
 
@@ -24,6 +25,7 @@ export interface NormalModel {
   readonly gas: HierarchyState;
   /** The mean squared distance to the nearest unit. */
   readonly bandwidth: number;
+  readonly tracks: readonly Track[];
   /** Packed precision matrices; see `Yardstick`. */
   readonly instant: string;
   readonly lasting: string;
@@ -70,6 +72,7 @@ export function fitNormalModel(
     frameCount: frameCount * stride,
     gas: whole.gas.save(),
     bandwidth: whole.bandwidth,
+    tracks: findTracks(points),
     instant: calibration.instant.pack(),
     lasting: calibration.lasting.pack(),
     limits: calibration.limits,

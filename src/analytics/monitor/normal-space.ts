@@ -6,6 +6,7 @@ import { gasOptions } from './held-out.js';
 import type { NormalModel, TagAxis } from './normal-model.js';
 import { windowFrames } from './pace.js';
 import type { Yardstick } from './scorer.js';
+import { extendAlong } from './tracks.js';
 
 /** In scales. Anything farther is as abnormal, and its square stays finite. */
 const FARTHEST = 1e6;
@@ -17,6 +18,8 @@ export class NormalSpace {
   readonly yardstick: Yardstick;
   /** Where the gas expected the last point given to `residualOf`. */
   readonly expected: Float64Array;
+  /** How far that point was past the loads and weather of training; see `extendAlong`. */
+  beyond = 0;
   readonly #model: Omit<NormalModel, 'gas'>;
   readonly #blend: GasBlend;
   readonly #residual: Float64Array;
@@ -66,6 +69,7 @@ export class NormalSpace {
       total += residual[axis];
     }
     if (Number.isNaN(total)) this.yardstick.lasting.fillIn(residual);
+    this.beyond = extendAlong(this.#model.tracks, this.expected, residual);
   }
 
   /** The same, with some axes taken to have no value. The next call overwrites the result. */

@@ -1,5 +1,6 @@
 import type { NormalSpace } from './normal-space.js';
 import { Scorer, type ScorerState } from './scorer.js';
+import { doubtAt } from './tracks.js';
 
 export interface RegimeState {
   /** By axis, in scales. */
@@ -19,6 +20,9 @@ export class Regime {
   /** The last point, less the offset, and its residual. */
   readonly point: Float64Array;
   readonly residual: Float64Array;
+  /** Of the last point; see `extendAlong` and `doubtAt`. */
+  beyond = 0;
+  doubt = 1;
   readonly #noisier: RegimeState['noisier'];
   readonly #space: NormalSpace;
 
@@ -31,7 +35,8 @@ export class Regime {
     this.residual = new Float64Array(space.axes.length);
   }
 
-  score(point: Float64Array): number {
+  /** For `reached`, see `reachedAfter`. */
+  score(point: Float64Array, reached: number): number {
     for (let axis = 0; axis < point.length; axis++)
       this.point[axis] = point[axis] - this.offset[axis];
     for (const { axis, factor } of this.#noisier) {
@@ -40,7 +45,9 @@ export class Regime {
       this.point[axis] = predicted + (this.point[axis] - predicted) / factor;
     }
     this.#space.residualOf(this.point, this.residual);
-    return this.scorer.update(this.residual);
+    this.beyond = this.#space.beyond;
+    this.doubt = doubtAt(Math.min(reached, this.beyond));
+    return this.scorer.update(this.residual, this.doubt);
   }
 
   save(): RegimeState {

@@ -77,8 +77,8 @@ export class Scorer {
     this.#squaredEnergy = state?.squaredEnergy ?? this.yardstick.usualEnergy ** 2;
   }
 
-  /** Returns the score. */
-  update(residual: Float64Array): number {
+  /** Returns the score. `doubt` widens every limit. */
+  update(residual: Float64Array, doubt = 1): number {
     const { shift, pull, tagEnergies, statistics } = this;
     const { instant, lasting, limits, windowFrames } = this.yardstick;
     const size = shift.length;
@@ -103,11 +103,10 @@ export class Scorer {
       this.tagAxis = axis;
     }
     statistics.tag = Math.sqrt(largest);
-    this.shiftScore = Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint);
-    this.energyScore = Math.max(
-      statistics.energy / limits.energy,
-      statistics.tagEnergy / limits.tagEnergy,
-    );
+    this.shiftScore =
+      Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint) / doubt;
+    this.energyScore =
+      Math.max(statistics.energy / limits.energy, statistics.tagEnergy / limits.tagEnergy) / doubt;
     if (this.shiftScore > SHIFT_CEILING) scale(shift, SHIFT_CEILING / this.shiftScore);
     if (this.energyScore > ENERGY_CEILING) {
       const factor = (ENERGY_CEILING / this.energyScore) ** 2;

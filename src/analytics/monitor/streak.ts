@@ -3,6 +3,8 @@ import { DAY_MS } from './pace.js';
 const LAB_RESULTS_NEEDED = 2;
 /** A good lab result is news for less than this. */
 const LAB_FRESH_MS = DAY_MS;
+/** A streak outlasts a passage through conditions in which it cannot be told. */
+const UNTOLD_MS = DAY_MS / 12;
 
 export interface StreakState {
   readonly count: number;
@@ -23,9 +25,14 @@ export class Streak {
     this.#lastResultMs = state?.lastResultMs ?? 0;
   }
 
-  /** `isFresh` says whether a lab tag has a new result. A held one counts only once. */
-  update(timeMs: number, isGood: boolean, isFresh: boolean): boolean {
+  /**
+   * `isGood` is undefined where it cannot be told. `isFresh` says whether a lab tag has a new
+   * result: a held one counts only once.
+   */
+  update(timeMs: number, isGood: boolean | undefined, isFresh: boolean): boolean {
     if (!this.#isLab) {
+      if (isGood !== undefined) this.#lastResultMs = timeMs;
+      else if (timeMs - this.#lastResultMs < UNTOLD_MS) return this.#count >= this.#needed;
       // One noisy frame does not end a streak, and being good half of the time does not make one.
       const count = Math.min(2 * this.#needed, this.#count + (isGood ? 1 : -2));
       this.#count = Math.max(0, count);

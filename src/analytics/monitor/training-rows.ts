@@ -7,7 +7,7 @@ const MOST_ROWS = 40_000;
 /** Long history is sampled in runs, because calibration needs consecutive frames. */
 const RUN_ROWS = 100;
 /** The squares of larger values overflow. */
-const LARGEST_VALUE = 1e100;
+export const LARGEST_VALUE = 1e100;
 const TAIL_SHARE = 0.002;
 /** Spikes that come more often than this are how the plant runs. */
 const SPIKE_SHARE = 0.01;

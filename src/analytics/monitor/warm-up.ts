@@ -1,7 +1,7 @@
 import { packFloats, unpackFloats } from '../../numerics/packed-floats.js';
-import { quantile, quantileOfSorted, sortedValues } from '../../numerics/summary-statistics.js';
+import { middleRange, quantile } from '../../numerics/summary-statistics.js';
 import { fitNormalModel, type NormalModel } from './normal-model.js';
-import { leastFrames, MATURE_MS } from './pace.js';
+import { leastFrames, matureMs } from './pace.js';
 import { stepDeviation } from './scaling.js';
 import { chooseTrainingRows } from './training-rows.js';
 
@@ -10,8 +10,10 @@ const MOST_VALUES = 8000;
 const MOST_FRAMES = 1000;
 /** Monitors that started together end up to this many frames apart, so that no scan fits all. */
 const STAGGER_FRAMES = 100;
-/** The two halves of a warm-up agree if their extremes are within noise and this part of a range. */
-const AGREEMENT = 0.2;
+/** Two halves of a tag that wanders often agree by chance. Four parts seldom do. */
+const PARTS = 4;
+/** The parts agree if their extremes are within this much of the noise, and of their range. */
+const AGREEMENT = { noise: 0.2, range: 0.2 };
 const SEED = 1;
 
 export interface WarmUpState {
@@ -26,7 +28,7 @@ export interface WarmUpState {
 }
 
 /**
- * Collects three days of running and trains on them, keeping ever fewer frames as its room fills.
+ * Collects `matureMs` of running and trains on them, keeping ever fewer frames as its room fills.
  * It ends sooner if the plant has only been repeating itself.
  */
 export class WarmUp {
@@ -68,8 +70,9 @@ export class WarmUp {
     this.#rows[at + slots.length] = sinceMs;
 
     const stagger = this.#stagger();
-    const keptMs = this.#stride * this.#stepMs(9);
-    const wanted = Math.max(leastFrames(keptMs, slots.length), MATURE_MS / keptMs);
+    const stepMs = this.#stepMs(9);
+    const keptMs = this.#stride * stepMs;
+    const wanted = Math.max(leastFrames(keptMs, slots.length), matureMs(stepMs) / keptMs);
     const isFull = this.#count >= this.#rows.length / this.#width - stagger * STAGGER_FRAMES;
     const isDue = this.#count >= wanted + stagger * Math.min(STAGGER_FRAMES, wanted / 10);
     if (!isDue && !isFull) return undefined;
@@ -115,7 +118,7 @@ export class WarmUp {
     );
     const stepMs = this.#stepMs(this.#count);
     const rows = chooseTrainingRows(columns, usable, stepMs * this.#stride);
-    if ('waitingFor' in rows || !(isMature || rows.columns.every(halvesAgree))) return undefined;
+    if ('waitingFor' in rows || !(isMature || rows.columns.every(repeatsItself))) return undefined;
     return fitNormalModel(this.#tags, rows, { stepMs, stride: this.#stride, seed: SEED });
   }
 
@@ -131,13 +134,15 @@ export class WarmUp {
   }
 }
 
-function halvesAgree(column: Float64Array): boolean {
-  const middle = Math.floor(column.length / 2);
-  const [early, late] = [column.subarray(0, middle), column.subarray(middle)].map((half) => {
-    const sorted = sortedValues(half);
-    return { low: quantileOfSorted(sorted, 0.05), high: quantileOfSorted(sorted, 0.95) };
+function repeatsItself(column: Float64Array): boolean {
+  const length = Math.floor(column.length / PARTS);
+  const parts = Array.from({ length: PARTS }, (_, part) =>
+    middleRange(column.subarray(part * length, (part + 1) * length), 0.05),
+  );
+  const range = Math.min(...parts.map(([low, high]) => high - low));
+  const allowed = AGREEMENT.noise * stepDeviation(column) + AGREEMENT.range * range;
+  return [0, 1].every((end) => {
+    const ends = parts.map((part) => part[end]);
+    return Math.max(...ends) - Math.min(...ends) <= allowed;
   });
-  const range = Math.min(early.high - early.low, late.high - late.low);
-  const apart = Math.max(Math.abs(early.low - late.low), Math.abs(early.high - late.high));
-  return apart <= stepDeviation(column) + AGREEMENT * range;
 }

@@ -130,6 +130,29 @@ describe('a trained monitor', () => {
     }
   });
 
+  it('lets a short history be outdone along its own line, but not by far, nor by one tag', () => {
+    const random = seededRandom(4);
+    const tags = frames(20, (at) => `t${at}`);
+    const at = (cause) =>
+      Object.fromEntries(
+        tags.map((tag, i) => [tag, ((i % 5) - 2) * cause + 0.3 * gaussian(random)]),
+      );
+    let cause = 0;
+    const next = () => {
+      cause += 0.2 * gaussian(random) - 0.02 * cause;
+      return at(cause);
+    };
+    const run = new Run({ tags }, train({ tags }, frames(1500, next)));
+    expect(shareOf(run.over(7000, next), 'normal')).toBeGreaterThan(0.999);
+    expect(run.over(20, () => plus(at(3), { t0: -2 })).at(-1).contributors[0].tag).toBe('t0');
+    const far = run.over(30, () => at(9)).at(-1);
+    expect(far.contributors).toHaveLength(5);
+    // The tags that moved together must not vouch for each other.
+    for (const { actual, expected } of far.contributors) {
+      expect(Math.abs(actual - expected)).toBeGreaterThan(3);
+    }
+  });
+
   it('knows a mode that history shows only once', () => {
     const once = retrained((row, at) => (at > 2000 && at < 2300 ? plus(row, { voltage: 1 }) : row));
     const [run, next] = [new Run(settings, once), plant(2)];

@@ -161,6 +161,14 @@ describe("the benchmark's objective", () => {
       expect(lever.expected - lever.actual).toBeGreaterThan(0.7);
     });
 
+    it('does not credit a lever with what a low-reading feeder had already given', () => {
+      const [run, held] = [new Run({ tags }, state, { objective }), plant(2, [200])];
+      const verdicts = [{}, { coal: -3 }, { coal: -3, o2: -1.2, flue: -4.8 }].flatMap((changes) =>
+        run.over(300, () => withRate(plus(held(), changes)), { benchmark: 348 }),
+      );
+      expect(shareOf(verdicts.slice(320), 'anomalous')).toBe(1);
+    });
+
     it.each([
       ['a feeder that reads low', { coal: -4 }],
       ['a feeder that reads half', { coal: -35 }],

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { SENSORS, simulateNormalRunning } from '../../../scripts/support/monitor-plant.js';
 import { monitorSchema } from '../../../src/config/monitor-schema.js';
-import { DAY, frames, plant, plus, Run, shareOf, TAGS, train } from './rig.js';
+import { Potline } from '../../../src/simulator/potline.js';
+import { DAY, frames, MINUTE, plant, plus, Run, shareOf, TAGS, train } from './rig.js';
 
 const settings = { tags: TAGS, bands: [{ tag: 'vibration', low: 38, high: 60, better: 'low' }] };
 const context = { objective: { tag: 'coal', better: 'low', levers: ['o2'], computedFrom: [] } };
@@ -111,6 +113,27 @@ describe('training and warming up', () => {
     const [run, next] = [new Run({ tags: TAGS }, undefined), plant(2, [200])];
     expect(run.over(1101, () => ({ ...next(), o2: Number.NaN })).at(-1).status).toBe('normal');
     expect(run.over(30, () => plus(next(), { coal: 1 })).at(-1).contributors[0].tag).toBe('coal');
+  });
+
+  it.each([1, 2, 3])('does not take minutes of a slow wander for all there is, seed %d', (seed) => {
+    const [line, tags] = [new Potline(1, seed, 0), ['voltage', 'bath_temp', 'feed', 'fluoride']];
+    const run = new Run({ tags }, undefined, { stepMs: 1000, sampleMs: 1000 });
+    const verdicts = run.over(10_000, (second) => {
+      line.advanceTo(1000 * second);
+      return Object.fromEntries(line.cells[0].readings);
+    });
+    expect(shareOf(verdicts, 'learning')).toBe(1);
+  });
+
+  it('warms up on 400 hourly frames, and then follows a season', () => {
+    const rows = simulateNormalRunning(60, 2).filter((_, minute) => minute % 60 === 0);
+    const tags = SENSORS.map(({ tag }) => tag);
+    const run = new Run({ tags }, undefined, { stepMs: 60 * MINUTE, sampleMs: 60 * MINUTE });
+    const verdicts = run.over(rows.length, (hour) =>
+      Object.fromEntries(tags.map((tag, at) => [tag, rows[hour][at]])),
+    );
+    expect(shareOf(verdicts.slice(0, 399), 'learning')).toBe(1);
+    expect(shareOf(verdicts.slice(450), 'normal')).toBeGreaterThan(0.995);
   });
 
   it('warms up again if minutes of running prove too few, but not because a sensor failed', () => {
