@@ -1,12 +1,18 @@
 import { cleanHistory, keepRows } from '../analytics/benchmark/cleaning.js';
 import type { Guidance } from '../analytics/benchmark/guidance.js';
 import type { BenchmarkModel } from '../analytics/benchmark/model.js';
+import type { ClassifierModel } from '../analytics/classifier/model.js';
 import type { MonitorState } from '../analytics/monitor/monitor.js';
 import type { Verdict } from '../analytics/monitor/verdict.js';
 import type { OnProgress } from '../analytics/table.js';
 import { type AssetDefinition, tagsBySlot } from '../asset/definition.js';
 import { compileLimit } from '../asset/limits.js';
-import { type AssetModels, BENCHMARK_PART, monitorPart } from '../asset/model-parts.js';
+import {
+  type AssetModels,
+  BENCHMARK_PART,
+  estimatorPart,
+  monitorPart,
+} from '../asset/model-parts.js';
 import { AssetPipeline } from '../asset/pipeline.js';
 import { isoTime } from '../asset/time-text.js';
 import { buildTrainingTable, type RawHistory } from '../asset/training-table.js';
@@ -55,6 +61,7 @@ export function studyAsset(
     notices: [...fitting.refusals, ...(firstMs < range.fromMs ? [older] : [])],
     steady: logs.steady,
     monitors: new Map(monitors),
+    classifiers: studyClassifiers(asset, fitting),
   };
   return { ...study, benchmark: logs.guidance && studyBenchmark(study, fitting, logs.guidance) };
 }
@@ -89,6 +96,20 @@ function replay(
     if (++row % PROGRESS_ROWS === 0) onProgress(row / timesMs.length);
   }
   return { steady, guidance, verdicts };
+}
+
+function studyClassifiers(
+  { estimators }: AssetDefinition,
+  { models, versions }: FittingModels,
+): AssetStudy['classifiers'] {
+  const trained = estimators.flatMap((estimator) => {
+    const provenance = versions.get(estimatorPart(estimator));
+    const model = models.get(estimatorPart(estimator))?.body as ClassifierModel;
+    return estimator.kind === 'classifiers' && provenance
+      ? [[estimator.name, { model, provenance }] as const]
+      : [];
+  });
+  return new Map(trained);
 }
 
 function studyBenchmark(

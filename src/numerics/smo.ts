@@ -4,14 +4,23 @@
 /** The kernel between one point and every point. It must be 1 between a point and itself. */
 export type KernelRow = (point: number) => Float32Array;
 
+export interface Effort {
+  /** How far, in margins, a point may be from where the optimum would have it. */
+  readonly tolerance: number;
+  /** Classes that overlap converge slowly at a high cost, long after the decisions have settled. */
+  readonly stepsPerPoint: number;
+}
+
+/** Enough to compare settings by. */
+export const ROUGH: Effort = { tolerance: 0.1, stepsPerPoint: 10 };
+export const FINE: Effort = { tolerance: 0.01, stepsPerPoint: 50 };
+
 export interface TwoClassProblem {
   readonly rowOf: KernelRow;
   /** The points to learn from: those of the positive class, and then the others. */
   readonly members: Int32Array;
   readonly positives: number;
   readonly cost: number;
-  /** How far, in margins, a point may be from where the optimum would have it. */
-  readonly tolerance: number;
 }
 
 /** The decision at x is Σ weights[i] · K(x, members[i]) + bias. */
@@ -22,11 +31,12 @@ export interface TwoClassSolution {
 
 /** Stands in for the curvature between two points that coincide, which is 0. */
 const LEAST_CURVATURE = 1e-7;
-/** Classes that overlap converge slowly at a high cost, long after the decisions have settled. */
-const MOST_STEPS_PER_POINT = 50;
 
-export function solveTwoClasses(problem: TwoClassProblem): TwoClassSolution {
-  const { rowOf, members, positives, cost, tolerance } = problem;
+export function solveTwoClasses(
+  problem: TwoClassProblem,
+  { tolerance, stepsPerPoint }: Effort,
+): TwoClassSolution {
+  const { rowOf, members, positives, cost } = problem;
   const count = members.length;
   const weights = new Float64Array(count);
   // A point's residual is its label less its decision, leaving out the bias.
@@ -44,7 +54,7 @@ export function solveTwoClasses(problem: TwoClassProblem): TwoClassSolution {
   };
 
   let rising = 0;
-  for (let steps = MOST_STEPS_PER_POINT * count + 1000; steps > 0 && rising >= 0; steps--) {
+  for (let steps = stepsPerPoint * (count + 100); steps > 0 && rising >= 0; steps--) {
     const risingRow = rowOf(members[rising]);
     const falling = bestPartner(
       residuals[rising],

@@ -1,9 +1,9 @@
 // A trained RBF SVM for any number of classes: one decision for each pair of them.
 import { unpackFloats } from './packed-floats.js';
-import { squaredGaps } from './squared-gaps.js';
+import { type Kernel, kernelGaps } from './radial-kernels.js';
 
 export interface SvmState {
-  /** The kernel is exp(−gamma · distance²). */
+  readonly kernel: Kernel;
   readonly gamma: number;
   readonly classes: readonly number[];
   /** How many support vectors each class has. They are stored class by class. */
@@ -46,7 +46,7 @@ export class Svm {
     const gaps = this.#gaps;
     const weights = this.#weights;
     const decisions = this.#decisions.fill(0);
-    squaredGaps(point, this.#vectors, gaps);
+    kernelGaps(this.#state.kernel, point, this.#vectors, gaps);
     for (let own = 0, vector = 0, at = 0; own < size; own++) {
       for (const end = vector + counts[own]; vector < end; vector++) {
         const kernel = Math.exp(-gamma * gaps[vector]);

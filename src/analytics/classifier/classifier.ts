@@ -1,6 +1,8 @@
-import { Svm } from '../../numerics/svm.js';
+import { sum } from '../../numerics/summary-statistics.js';
 import type { Estimator, EstimatorContext } from '../estimator.js';
+import { confidenceOf } from './confidence.js';
 import type { ClassifierModel } from './model.js';
+import { Predictor } from './predictor.js';
 import type { ClassifierSettings, ClassLabel } from './settings.js';
 
 export interface Classification {
@@ -13,30 +15,49 @@ export interface Classification {
   readonly extrapolating?: readonly string[];
 }
 
-export class Classifier implements Estimator<ClassLabel, Classification> {
-  readonly #inputs: readonly string[];
-  readonly #slots: readonly number[];
-  readonly #model: ClassifierModel;
-  readonly #svm: Svm;
+/** An input is far outside training once it is past the range by this part of its span. */
+const FAR_SPANS = 0.5;
 
-  constructor(settings: ClassifierSettings, model: ClassifierModel, context: EstimatorContext) {
-    this.#inputs = settings.inputs;
-    this.#slots = settings.inputs.map((tag) => context.slotOf(tag));
+export class Classifier implements Estimator<ClassLabel, Classification> {
+  readonly #model: ClassifierModel;
+  readonly #slots: readonly number[];
+  readonly #predictor: Predictor;
+  readonly #inputs: Float64Array;
+  readonly #testedCases: number;
+
+  constructor(_settings: ClassifierSettings, model: ClassifierModel, context: EstimatorContext) {
     this.#model = model;
-    this.#svm = new Svm(model.svm);
+    this.#slots = model.inputs.map(({ tag }) => context.slotOf(tag));
+    this.#predictor = new Predictor(model.predictor);
+    this.#inputs = new Float64Array(model.inputs.length);
+    this.#testedCases = sum(model.validation.confusion.flat());
   }
 
   step(_timeMs: number, values: Float64Array): Classification {
-    const missing = this.#inputs.filter((_, at) => !Number.isFinite(values[this.#slots[at]]));
+    const { inputs, classes, calibration } = this.#model;
+    const missing: string[] = [];
+    const extrapolating: string[] = [];
+    let furthestSpans = FAR_SPANS;
+    inputs.forEach(({ tag, low, high, span }, at) => {
+      const value = values[this.#slots[at]];
+      this.#inputs[at] = value;
+      if (!Number.isFinite(value)) missing.push(tag);
+      const spans = Math.max(low - value, value - high) / span;
+      if (spans > FAR_SPANS) extrapolating.push(tag);
+      furthestSpans = Math.max(furthestSpans, spans);
+    });
     if (missing.length > 0) {
       return { class: null, confidence: null, reason: `no value for ${missing.join(', ')}` };
     }
-    const { axes, classes, validation } = this.#model;
-    const point = Float32Array.from(
-      axes,
-      ({ centre, scale }, at) => (values[this.#slots[at]] - centre) / scale,
-    );
-    const { label } = this.#svm.classify(point);
-    return { class: classes[label], confidence: Number(validation.accuracy.toFixed(2)) };
+    const verdict = this.#predictor.predict(this.#inputs);
+    const guess = 1 / classes.length;
+    const chance = confidenceOf(calibration, this.#testedCases, verdict);
+    // No held-out case says how often it is right out there, so confidence fades to a guess's.
+    const faded = guess + ((chance - guess) * FAR_SPANS) / furthestSpans;
+    return {
+      class: classes[verdict.label],
+      confidence: Math.round(100 * faded) / 100,
+      ...(extrapolating.length > 0 && { extrapolating }),
+    };
   }
 }

@@ -1,65 +1,77 @@
-import { pickPoints, pointAt } from '../../numerics/labelled-points.js';
-import { mean, spreadIndices, standardDeviation } from '../../numerics/summary-statistics.js';
-import { Svm } from '../../numerics/svm.js';
-import { fitSvm } from '../../numerics/svm-fit.js';
+import { calibrateMargins } from '../../numerics/margin-calibration.js';
+import { seededRandom } from '../../numerics/random.js';
+import { FINE, ROUGH } from '../../numerics/smo.js';
+import { sum } from '../../numerics/summary-statistics.js';
 import type { EstimatorHistory } from '../estimator.js';
-import { columnOf, type OnProgress } from '../table.js';
+import type { OnProgress } from '../table.js';
+import { gatherCases } from './learning/cases.js';
+import { chooseSpace } from './learning/choose-space.js';
+import { fitPredictor, type Recipe } from './learning/fit-predictor.js';
+import { fitSpace, placeCases, rangeOf } from './learning/fit-space.js';
+import { assignFolds, classesSeenOnce } from './learning/folds.js';
+import { accuracyOf, confusionOf, crossValidate, reliabilityOf } from './learning/held-out.js';
+import { searchRecipes } from './learning/recipes.js';
 import type { ClassifierModel } from './model.js';
-import { type ClassifierSettings, type ClassLabel, isSameClass } from './settings.js';
+import type { ClassifierSettings, ClassLabel } from './settings.js';
+import type { SpaceState } from './space.js';
 
+export { describeClassifier } from './describe.js';
 export type { ClassifierModel };
+
+const MOST_VALIDATED_CASES = 2000;
+/** With few cases a search finds much by luck, so each fold is given a search of its own. */
+const MOST_NESTED_CASES = 250;
 
 export function trainClassifier(
   settings: ClassifierSettings,
-  { table, results }: EstimatorHistory<ClassLabel>,
-  _seed: number,
+  history: EstimatorHistory<ClassLabel>,
+  seed: number,
   onProgress: OnProgress,
 ): ClassifierModel | { waitingFor: string } {
-  const columns = settings.inputs.map((tag) => columnOf(table, tag));
-  const cases = spreadIndices(results.length, 2000)
-    .map((at) => ({
-      label: results[at].value,
-      row: table.timesMs.indexOf(results[at].sampledAtMs),
-    }))
-    .filter(({ row }) => columns.every((column) => Number.isFinite(column[row])));
-  const classes: ClassLabel[] = [];
-  const labels = Int32Array.from(cases, ({ label }) => {
-    const known = classes.findIndex((each) => isSameClass(each, label));
-    return known >= 0 ? known : classes.push(label) - 1;
-  });
-  if (cases.length < 10 || classes.length < 2 || classes.length > 40) {
-    return { waitingFor: `10 cases of ${settings.target}, in 2 to 40 classes` };
-  }
-  const axes = columns.map((column) => {
-    const values = cases.map(({ row }) => column[row]);
-    return { centre: mean(values), scale: standardDeviation(values) || 1 };
-  });
-  const values = Float32Array.from(
-    cases.flatMap(({ row }) =>
-      axes.map(({ centre, scale }, at) => (columns[at][row] - centre) / scale),
-    ),
-  );
-  const points = { values, labels, dimensions: axes.length };
-  const parameters = { cost: 10, gamma: 1 / axes.length };
-  const all = [...cases.keys()];
-  const trial = new Svm(
-    fitSvm(
-      pickPoints(
-        points,
-        all.filter((at) => at % 4 > 0),
-      ),
-      parameters,
-    ),
-  );
-  const hits = all
-    .filter((at) => at % 4 === 0)
-    .map((at) => Number(trial.classify(pointAt(points, at)).label === labels[at]));
-  onProgress(0.5);
-  return { classes, axes, svm: fitSvm(points, parameters), validation: { accuracy: mean(hits) } };
-}
+  const cases = gatherCases(settings, history);
+  if ('waitingFor' in cases) return cases;
+  const { classes, columns } = cases;
+  const all = [...cases.labels.keys()];
+  const random = seededRandom(seed);
+  const kind = chooseSpace(cases, assignFolds(cases, 0));
+  onProgress(0.25);
+  const space = fitSpace(kind, cases, all);
+  const recipes = searchRecipes(space, cases, all, random);
+  onProgress(0.6);
 
-export function describeClassifier(settings: ClassifierSettings, model: ClassifierModel): string[] {
-  return [
-    `${settings.target}: right in ${Math.round(100 * model.validation.accuracy)} % of held-out cases`,
-  ];
+  const searchAgain = (foldSpace: SpaceState, learned: readonly number[]): Recipe[] => {
+    const found = searchRecipes(foldSpace, cases, learned, random);
+    return recipes.map((_, at) => found[at] ?? found[0]);
+  };
+  // Other cuts than the search's, so that less of its luck counts as accuracy.
+  const testing = {
+    folds: assignFolds(cases, 0.5),
+    mostCases: MOST_VALIDATED_CASES,
+    effort: ROUGH,
+  };
+  const recipesFor = all.length <= MOST_NESTED_CASES ? searchAgain : () => recipes;
+  const verdicts = crossValidate(kind, recipesFor, cases, testing);
+  const accuracies = verdicts.map(accuracyOf);
+  const chosen = accuracies.lastIndexOf(Math.max(...accuracies));
+  const confusion = confusionOf(verdicts[chosen], classes.length);
+  const calibration = calibrateMargins(verdicts[chosen], classes.length);
+  onProgress(0.9);
+
+  return {
+    classes,
+    cases: cases.counts,
+    inputs: cases.tags.map((tag, at) => rangeOf(tag, columns[at])),
+    space: kind,
+    form: recipes[chosen].summary.form,
+    predictor: fitPredictor(space, recipes[chosen], cases, all, FINE),
+    calibration,
+    validation: {
+      accuracy: accuracies[chosen],
+      baseline: Math.max(...confusion.map(sum)) / verdicts[chosen].length,
+      confusion,
+      reliability: reliabilityOf(verdicts[chosen], calibration),
+      forms: recipes.map(({ summary }, at) => ({ ...summary, accuracy: accuracies[at] })),
+      seenOnce: classesSeenOnce(placeCases(space, cases, all), cases.runs),
+    },
+  };
 }

@@ -1,6 +1,7 @@
 import { connectAsync } from 'mqtt';
 import { conditionText } from '../../analytics/benchmark/conditions.js';
 import type { Guidance } from '../../analytics/benchmark/guidance.js';
+import type { Classification } from '../../analytics/classifier/classifier.js';
 import type { Verdict } from '../../analytics/monitor/verdict.js';
 import type { AssetEvent } from '../../asset/messages.js';
 import type { Config } from '../../config/load-config.js';
@@ -30,7 +31,9 @@ export async function watchMessages(
     if (bytes.length === 0) return;
     const payload = JSON.parse(bytes.toString());
     const levels = topic.split('/').slice(3);
-    const lineOf = { guidance: guidanceLine, monitors: verdictLine }[levels[1]] ?? eventLine;
+    const lineOf =
+      { guidance: guidanceLine, monitors: verdictLine, classifiers: classLine }[levels[1]] ??
+      eventLine;
     const { gist, text, repeats } = lineOf(payload);
     const [last, timeMs] = [printed.get(topic), Date.parse(payload.time)];
     if (last?.gist === gist && !(repeats && timeMs - last.timeMs >= REPEAT_AFTER_MS)) return;
@@ -38,7 +41,11 @@ export async function watchMessages(
     console.log(`${payload.time.slice(0, 16).replace('T', ' ')}  ${levels.join('/')}  ${text}`);
   });
   // The verdicts of a whole line of cells would bury its alerts.
-  const subtopics = ['guidance', 'events', ...(assets.length === 1 ? ['monitors/+'] : [])];
+  const subtopics = [
+    'guidance',
+    'events',
+    ...(assets.length === 1 ? ['monitors/+', 'classifiers/+'] : []),
+  ];
   await client.subscribeAsync(subtopics.map((subtopic) => `trimtab/${gateway}/+/+/${subtopic}`));
   return () => client.endAsync(true);
 }
@@ -55,6 +62,12 @@ function guidanceLine(guidance: Guidance): Line {
 
 function verdictLine({ status }: Verdict): Line {
   return { gist: status, text: status };
+}
+
+function classLine({ class: label, confidence, reason, extrapolating }: Classification): Line {
+  if (label === null) return { gist: `${reason}`, text: `none: ${reason}` };
+  const far = extrapolating ? `; far outside training: ${extrapolating.join(', ')}` : '';
+  return { gist: `${label}${far}`, text: `${label}, confidence ${confidence}${far}` };
 }
 
 function eventLine({ seq, kind, text }: AssetEvent): Line {

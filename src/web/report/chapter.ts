@@ -1,4 +1,5 @@
 import { adviceHeadline, adviceSection } from './advice-section.js';
+import { classifierHeadlines, classifierSections } from './classifier-section.js';
 import { clustersSection } from './clusters-section.js';
 import { conditionsSection } from './conditions-section.js';
 import { historySection, steadySection } from './history-section.js';
@@ -19,11 +20,13 @@ const SECTIONS: readonly ((view: View) => Content)[] = [
   conditionsSection,
   clustersSection,
   monitorSections,
+  classifierSections,
 ];
 const HEADLINES: readonly ((view: View) => string[])[] = [
   adviceHeadline,
   ledgerHeadlines,
   monitorHeadlines,
+  classifierHeadlines,
 ];
 
 export interface Chapter {

@@ -1,6 +1,7 @@
 // What the report is told of an asset. The gateway gathers it.
 import type { BenchmarkModel } from '../../analytics/benchmark/model.js';
 import type { BenchmarkSettings } from '../../analytics/benchmark/settings.js';
+import type { ClassifierModel } from '../../analytics/classifier/model.js';
 import type { Statement } from '../../analytics/ledger/ledger.js';
 import type { TrialResult, TrialState } from '../../analytics/ledger/trial.js';
 import type { MonitorState } from '../../analytics/monitor/monitor.js';
@@ -20,6 +21,7 @@ export interface AssetStudy {
   readonly ledger?: LedgerStudy;
   /** By name, those that have a model. */
   readonly monitors: ReadonlyMap<string, MonitorStudy>;
+  readonly classifiers: ReadonlyMap<string, { model: ClassifierModel; provenance: Provenance }>;
 }
 
 export interface Provenance {
