@@ -20,17 +20,17 @@ const PRIOR = { slope: 0.05, offset: 1, classOffset: 2 };
 const MOST_STEPS = 50;
 
 export function calibrateMargins(trials: readonly Trial[], classCount: number): MarginCalibration {
-  const fitted = fit(trials, classCount);
+  const fitted = fitLogistic(trials, classCount);
   if (fitted.slope >= 0) return fitted;
   // A clearer verdict is never a worse one; that it seems so is chance.
-  return fit(
+  return fitLogistic(
     trials.map((trial) => ({ ...trial, margin: 0 })),
     classCount,
   );
 }
 
 /** Newton's method on the slope, the common offset, and each class's own. */
-function fit(trials: readonly Trial[], classCount: number): MarginCalibration {
+function fitLogistic(trials: readonly Trial[], classCount: number): MarginCalibration {
   const priors = [
     PRIOR.slope,
     PRIOR.offset,
