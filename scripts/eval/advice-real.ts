@@ -79,12 +79,13 @@ function heldUp(plant: BenchmarkedPlant, guidance: readonly Guidance[]): Figure[
     fit.residuals(withinDays(actual)),
     days,
   );
-  const moves = Object.keys(advised[0].said.levers).map((tag) => ({
-    name: `${plant.name}: mean size of the move asked of ${tag}`,
-    value: mean(
-      advised.map(({ said }) => Math.abs(said.levers[tag].target - said.levers[tag].actual)),
-    ),
-  }));
+  const moves = Object.keys(advised[0].said.levers).flatMap((tag) => {
+    const asked = advised.map(({ said }) => said.levers[tag].target - said.levers[tag].actual);
+    return [
+      { name: `${plant.name}: mean move asked of ${tag}`, value: mean(asked) },
+      { name: `${plant.name}: mean size of that move`, value: mean(asked.map(Math.abs)) },
+    ];
+  });
   return [
     ...moves,
     {
