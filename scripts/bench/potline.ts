@@ -79,10 +79,16 @@ export default async function measure(): Promise<Figure[]> {
       workspace.configure(configFor(plc.port, broker.url));
       await train(workspace, read);
       const verdicts = new Map<string, string>();
-      subscriber.on('message', (topic, bytes) =>
-        verdicts.set(topic, JSON.parse(bytes.toString()).status),
-      );
-      await subscriber.subscribeAsync('trimtab/bench/assets/+/monitors/process');
+      let alerts = 0;
+      subscriber.on('message', (topic, bytes) => {
+        const { status, kind } = JSON.parse(bytes.toString());
+        if (kind === 'raised') alerts++;
+        else if (!kind) verdicts.set(topic, status);
+      });
+      await subscriber.subscribeAsync([
+        'trimtab/bench/assets/+/monitors/process',
+        'trimtab/bench/+/+/events',
+      ]);
       const pid = workspace.start(['run']).child.pid as number;
       await sleep(1000 * WARM_UP_SECONDS);
       const cpuBefore = cpuSecondsOf(pid);
@@ -98,6 +104,7 @@ export default async function measure(): Promise<Figure[]> {
       );
       return [
         { name: 'Cells with a verdict at the subscriber', value: judged.length, atLeast: CELLS },
+        { name: 'False alerts, from 25 minutes of history', value: alerts },
         { name: 'Scans missed', value: status.sources.line.missedScans, atMost: 0 },
         { name: 'CPU', value: cpuPercent, unit: '% of a core', atMost: 10 },
         { name: 'Most resident memory', value: mostMegabytes, unit: 'MB', atMost: 150 },

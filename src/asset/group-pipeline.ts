@@ -18,10 +18,12 @@ import { type AssetDefinition, type TagContext, tagContext } from './definition.
 import type { Frame } from './frame.js';
 import { type Messages, noMessages, type Speaker } from './messages.js';
 import type { AssetPipeline } from './pipeline.js';
-import { ALERTS_SUBTOPIC, alertTimings, type WatchStage } from './watch-stage.js';
+import { ALERTS_SUBTOPIC, alertTimings, type GroupView, type WatchStage } from './watch-stage.js';
 
 /** In standard deviations of the peers' own moves. Thousands of tags are tested, so it is wide. */
-const DRIFT = { begins: 6, ends: 4 };
+const DRIFT = { begins: 6, ends: 3 };
+/** A member that has moved less than this from its peers shares their trouble. */
+const IN_STEP = 4;
 const COMMON_CAUSE = { fewestMembers: 3, leastShare: 0.03 };
 /** When this share of members has the same first contributor, there is one cause behind it. */
 const WIDESPREAD_SHARE = 0.25;
@@ -168,7 +170,7 @@ export class GroupPipeline {
       tagIndex < 0 ? undefined : this.#peers.departure(asset.name, tagIndex)?.deviations,
     );
     if (members.length < Math.max(COMMON_CAUSE.fewestMembers, WIDESPREAD_SHARE * this.#size)) {
-      return members.filter((_, index) => (deviations[index] ?? Infinity) < DRIFT.ends);
+      return members.filter((_, index) => (deviations[index] ?? Infinity) < IN_STEP);
     }
     // A cause may hit one end of a line harder, so these are measured against each other.
     const known = deviations.map((each) => each ?? 0);
@@ -176,11 +178,11 @@ export class GroupPipeline {
     return members.filter((_, index) => known[index] < limit);
   }
 
-  #drift(member: AssetPipeline, departure?: Departure): Finding {
+  #drift(member: AssetPipeline, departure?: Departure): GroupView['peers'] {
     if (!departure) return { isAbnormal: undefined };
     const { tagIndex, moved, deviations } = departure;
+    const tag = this.#peerTags[tagIndex];
     const describe = (): Trouble => {
-      const tag = this.#peerTags[tagIndex];
       const drifted = Number(moved.toPrecision(2));
       const amount = `${Math.abs(drifted)} ${this.#context.unitOf(tag) ?? ''}`.trim();
       return {
@@ -190,7 +192,7 @@ export class GroupPipeline {
       };
     };
     const limit = watchOf(member).isDriftingFromPeers ? DRIFT.ends : DRIFT.begins;
-    return { isAbnormal: deviations > limit, describe };
+    return { isAbnormal: deviations > limit, describe, tag };
   }
 
   #acceptShared(monitor: string): void {

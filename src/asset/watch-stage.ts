@@ -19,6 +19,8 @@ import { labOnlySlots, MonitorStage, NO_VERDICT } from './monitor-stage.js';
 
 export const ALERTS_SUBTOPIC = 'alerts';
 const CONTRIBUTORS_NAMED = 2;
+/** A drifting tag hovers about a monitor's limit. A score past this is a new trouble. */
+const HOVERING_SCORE = 2;
 const NOT_KNOWN: Finding = { isAbnormal: undefined };
 
 export interface WatchState {
@@ -30,7 +32,8 @@ export interface WatchState {
 export interface GroupView {
   /** The monitors whose anomaly is the group's alert, and so not this member's. */
   readonly shared: ReadonlySet<string>;
-  readonly peers: Finding;
+  /** `tag` is the one that has moved farthest from the peers. */
+  readonly peers: Finding & { readonly tag?: string };
 }
 
 interface Watch {
@@ -129,7 +132,8 @@ export class WatchStage {
   stepAlerts(out: Messages, view?: GroupView): void {
     for (const watch of this.#watches) {
       const { name } = watch;
-      const finding = view?.shared.has(name) ? NOT_KNOWN : this.#findingOf(watch);
+      const finding =
+        view && this.#isToldElsewhere(watch, view) ? NOT_KNOWN : this.#findingOf(watch);
       this.#book.step(name, out.timeMs, finding, out.events);
     }
     if (view) {
@@ -176,6 +180,13 @@ export class WatchStage {
 
   #show(out: Messages): void {
     out.displays.push({ subtopic: ALERTS_SUBTOPIC, shown: this.#book.shown() });
+  }
+
+  #isToldElsewhere({ name, verdict }: Watch, { shared, peers }: GroupView): boolean {
+    if (shared.has(name)) return true;
+    const { status, score, contributors, outOfBand } = verdict;
+    const isHovering = status === 'anomalous' && !outOfBand && (score ?? 0) <= HOVERING_SCORE;
+    return isHovering && this.isDriftingFromPeers && contributors[0]?.tag === peers.tag;
   }
 
   #findingOf({ verdict, isOfLab }: Watch): Finding {

@@ -85,6 +85,22 @@ describe('in a group', () => {
     expect(run(60).filter(({ root }) => root === 'groups/cell')).toEqual([]);
   });
 
+  it('a drift that has been named raises no more, but does not hide a jump in the same tag', () => {
+    const { line, run } = settledLine();
+    const { faults } = line.cells[2];
+    const own = (events) => events.filter(({ root }) => root === 'assets/cell-003');
+    const drifting = run(2200, () => {
+      faults.extraVolts += 0.00006;
+    });
+    expect(
+      own(drifting)
+        .map(({ monitor }) => monitor)
+        .join(),
+    ).toMatch(/^(process,)*peers$/);
+    faults.extraVolts += 0.3;
+    expect(own(run(40))).toMatchObject([{ monitor: 'process' }]);
+  });
+
   it('a cell that drifts from its peers is named, even by monitors that learn the drift', () => {
     const { line, run } = settledLine(false);
     const raised = run(400, () => {
