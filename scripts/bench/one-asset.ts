@@ -40,7 +40,7 @@ export default async function measure(): Promise<Figure[]> {
     const writtenKilobytes = (bytesWrittenBy(pid) - writtenBefore) / MEASURED_SECONDS / 1000;
     const status = JSON.parse(await workspace.run('status', '--json'));
     return [
-      { name: 'Models in use', value: Object.keys(status.assets.unit.models).length, atLeast: 4 },
+      { name: 'Models in use', value: Object.keys(status.assets.unit.models).length, atLeast: 6 },
       { name: "Monitor's verdicts at the subscriber", value: verdicts, atLeast: 1 },
       { name: 'Scans missed', value: status.sources.plc.missedScans, atMost: 0 },
       { name: 'CPU', value: cpuPercent, unit: '% of a core', atMost: 1 },

@@ -7,8 +7,14 @@ import { STEAM_ASSET } from './steam-history.js';
 import type { Workspace } from './trimtab.js';
 
 const MAIN_TAGS = STEAM_UNIT_TAGS.map(({ name }) => name);
-const OTHER_TAGS = Array.from({ length: 100 - MAIN_TAGS.length }, (_, tag) => `other${tag}`);
-const TAGS = [...MAIN_TAGS, ...OTHER_TAGS];
+const LAB_TAGS = ['lab_ash', 'lab_grade'];
+const OTHER_TAGS = Array.from(
+  { length: 100 - MAIN_TAGS.length - LAB_TAGS.length },
+  (_, tag) => `other${tag}`,
+);
+const MEASURED_TAGS = [...MAIN_TAGS, ...OTHER_TAGS];
+const TAGS = [...MEASURED_TAGS, ...LAB_TAGS];
+const FRAMES_PER_LAB_RESULT = 40;
 const HISTORY_FRAMES = 20_000;
 const START_MS = Date.UTC(2023, 0, 1);
 
@@ -19,6 +25,7 @@ export class FullAsset {
   readonly #unit = new SteamUnit(7, START_MS);
   readonly #random = seededRandom(2);
   #minutes = 0;
+  #labResults: number[] = [];
 
   constructor(sampleMs: number) {
     this.#sampleMs = sampleMs;
@@ -30,7 +37,10 @@ export class FullAsset {
       sample: `${this.#sampleMs}ms`,
       steady: { window: `${10 * this.#sampleMs}ms` },
       benchmark: { ...STEAM_ASSET.benchmark, conditions: { load: 10 }, release: 'auto' },
-      monitors: { process: { tags: TAGS } },
+      monitors: { process: { tags: MEASURED_TAGS } },
+      tags: { ...STEAM_ASSET.tags, lab_ash: { lab: true }, lab_grade: { lab: true } },
+      softSensors: { ash: { target: 'lab_ash', inputs: MAIN_TAGS } },
+      classifiers: { grade: { target: 'lab_grade', inputs: MAIN_TAGS } },
     };
   }
 
@@ -39,7 +49,9 @@ export class FullAsset {
     const endMs = Math.floor(Date.now() / this.#sampleMs) * this.#sampleMs;
     const lines = Array.from({ length: HISTORY_FRAMES }, (_, frame) => {
       const time = new Date(endMs - (HISTORY_FRAMES - frame) * this.#sampleMs).toISOString();
-      return `${time},${this.#nextFrame().map((value) => value.toFixed(3))}\n`;
+      const cells = this.#nextFrame().map((value) => value.toFixed(3));
+      if (!this.#isLabDue) cells.fill('', MEASURED_TAGS.length);
+      return `${time},${cells}\n`;
     });
     return workspace.write('history.csv', `time,${TAGS}\n${lines.join('')}`);
   }
@@ -55,6 +67,10 @@ export class FullAsset {
     });
   }
 
+  get #isLabDue(): boolean {
+    return this.#minutes % FRAMES_PER_LAB_RESULT === 1;
+  }
+
   /** Each other tag follows two of the main ones, with noise. */
   #nextFrame(): number[] {
     this.#unit.advanceTo(START_MS + 60_000 * ++this.#minutes);
@@ -63,6 +79,11 @@ export class FullAsset {
       (_, tag) =>
         (main[tag % main.length] + main[tag % 7] / 2) * (1 + gaussian(this.#random) / 300),
     );
-    return [...main, ...others];
+    if (this.#isLabDue) {
+      const [load, o2] = [this.#unit.read('load'), this.#unit.read('o2')];
+      const ash = load / 50 - o2 + 10 + gaussian(this.#random) / 10;
+      this.#labResults = [ash, Math.min(3, Math.floor(load / 70) - 1)];
+    }
+    return [...main, ...others, ...this.#labResults];
   }
 }

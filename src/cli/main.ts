@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { failureText } from './failure-text.js';
 import { program } from './program.js';
 
@@ -8,12 +7,8 @@ function fail(error: unknown): never {
   process.exit(1);
 }
 
-// Left alone, V8 grows its nursery to 32 MB and lets garbage pile up to four times the live heap.
-// That suits a short command, but a daemon would hold the memory for good.
-program.hook('preAction', (_, command) => {
-  if (command.name() !== 'run') return;
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=20');
+program.hook('preAction', async (_, command) => {
+  if (command.name() === 'run') (await import('./daemon-memory.js')).keepMemorySmall();
 });
 // A reader such as `head` may close the pipe once it has seen enough.
 process.stdout.on('error', (error) => (error.code === 'EPIPE' ? process.exit(0) : fail(error)));

@@ -7,6 +7,7 @@ import { Gateway } from '../gateway/gateway.js';
 import { createLog } from '../gateway/log.js';
 import { StatusServers } from '../gateway/status-servers.js';
 import { SystemdNotifier } from '../gateway/systemd.js';
+import { fitNurseryTo } from './daemon-memory.js';
 import { failureText } from './failure-text.js';
 import { stopSignal } from './stop-signal.js';
 
@@ -44,6 +45,7 @@ interface Daemon {
 
 async function loadLiveConfig(path: string, log: Logger): Promise<Config> {
   const config = await loadConfig(path);
+  fitNurseryTo(config.sources.values());
   for (const { name } of checkLiveInputs(config)) {
     log.warn(
       { asset: name },

@@ -37,6 +37,7 @@ const Code = {
   badAsBefore: 0xe6,
   skipOne: 0xe7,
   skipMany: 0xe8,
+  single: 0xe9,
 } as const;
 const MAX_NUMBER_BYTES = 9;
 
@@ -102,6 +103,12 @@ function packNumber(value: number, at: number): number {
 }
 
 function packLongNumber(value: number, at: number): number {
+  // Many OPC UA servers give a float32 as a double.
+  if (Math.fround(value) === value) {
+    scratch[at] = Code.single;
+    scratchView.setFloat32(at + 1, value);
+    return at + 5;
+  }
   const size = Math.abs(value);
   const power = Math.max(-MAX_POWER, Math.ceil(Math.log10(size / WIDE_DIGITS_MASK)));
   const digits = power > MAX_POWER ? 0 : Math.round(scaled(size, -power));
@@ -153,6 +160,9 @@ export class ScanReader {
       case Code.false:
       case Code.true:
         return code === Code.true;
+      case Code.single:
+        this.at += 4;
+        return this.view.getFloat32(this.at - 4);
       case Code.double:
         this.at += 8;
         return this.view.getFloat64(this.at - 8);
@@ -171,6 +181,12 @@ export class ScanReader {
       default:
         return undefined;
     }
+  }
+
+  /** Passes over a four-byte decimal. */
+  skipShort(): void {
+    this.at += 4;
+    this.index++;
   }
 
   private readDecimal(code: number): number {

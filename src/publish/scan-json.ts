@@ -38,6 +38,8 @@ export function scanJson(
   const reader = new ScanReader(body);
   const { view } = reader;
   const reasons: string[] = [];
+  let longNumbers: Buffer | undefined;
+  let longAt = 0;
   while (reader.index < from) reader.read();
   while (reader.index < to && reader.at < body.length) {
     const { index } = reader;
@@ -52,8 +54,12 @@ export function scanJson(
     at += lengths[index];
     if (isShort) {
       at = writeDecimal(target, view.getInt32(reader.at), at);
-      reader.at += 4;
-      reader.index++;
+      reader.skipShort();
+    } else if (typeof value === 'number') {
+      longNumbers ??= longNumbersText(body, index, to);
+      for (let byte = longNumbers[longAt++]; byte !== COMMA; byte = longNumbers[longAt++]) {
+        target.setUint8(at++, byte);
+      }
     } else {
       if (value === null) reasons.push(`${quoted(tagNames[index])}:${quoted(reader.reason)}`);
       at = writeText(valueJson(value), at, spareBytes);
@@ -67,7 +73,27 @@ export function scanJson(
 
 const quoted: (text: string) => string = JSON.stringify;
 
-function valueJson(value: Value | null): string {
+/**
+ * The numbers that are not short decimals, each followed by a comma. `String` would do the same,
+ * but V8 puts each of its results in the old heap, which then needs collecting every few scans.
+ */
+function longNumbersText(body: Buffer, from: number, to: number): Buffer {
+  const numbers: number[] = [];
+  for (const reader = new ScanReader(body); reader.index < to && reader.at < body.length; ) {
+    if (body[reader.at] < WIDE) {
+      reader.skipShort();
+      continue;
+    }
+    const isWanted = reader.index >= from;
+    const value = reader.read();
+    if (isWanted && typeof value === 'number') numbers.push(value);
+  }
+  const text = Buffer.from(JSON.stringify(numbers), 'latin1');
+  text[text.length - 1] = COMMA;
+  return text.subarray(1);
+}
+
+function valueJson(value: Exclude<Value, number> | null): string {
   // Most JSON readers would round a larger integer, so it goes as text.
   if (typeof value === 'bigint') return `"${value}"`;
   return typeof value === 'string' ? quoted(value) : String(value);

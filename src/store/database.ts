@@ -11,12 +11,13 @@ export type Migrations = readonly string[];
 const LOCK_WAIT_MS = 30_000;
 
 /** Opens or creates a durable file, and brings it to the newest format version. */
-export function openDatabase(path: string, migrations: Migrations): Database {
+export function openDatabase(path: string, migrations: Migrations, pageBytes = 4096): Database {
   mkdirSync(dirname(path), { recursive: true });
   const database = new Sqlite(path, { timeout: LOCK_WAIT_MS });
   try {
     const version = formatVersion(database, migrations);
-    if (version === 0) database.pragma('auto_vacuum = INCREMENTAL');
+    if (version === 0)
+      database.exec(`PRAGMA page_size = ${pageBytes}; PRAGMA auto_vacuum = INCREMENTAL`);
     database.pragma('journal_mode = WAL');
     // better-sqlite3 opens a WAL file at NORMAL, which can lose commits in a power cut.
     database.pragma('synchronous = FULL');

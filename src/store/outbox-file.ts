@@ -43,7 +43,10 @@ export interface Changes {
 export const ROW_BYTES = 32;
 const MAX_CACHED_TAG_LISTS = 4096;
 const SPARE_BYTES_KEPT = 4_000_000;
-const PAGES_FREED_PER_COMMIT = 512;
+/** A commit writes whole pages, and a row that does not fit starts a new one: small ones waste less. */
+const PAGE_BYTES = 1024;
+const PAGES_FREED_PER_COMMIT = 2048;
+const PAGES_PER_CHECKPOINT = 4000;
 
 // Each kind is one table in arrival order with no index, so that a commit writes the fewest pages.
 const messageTable = (kind: Kind): string => `
@@ -84,6 +87,7 @@ export class OutboxFile {
       neverWaitForLocks(database);
       // Messages pass through once, so a large cache would only hold memory.
       database.pragma('cache_size = -1024');
+      database.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`);
       database.pragma('journal_size_limit = 8000000');
       this.writeAtomically = database.transaction((changes: Changes) =>
         this.apply(changes),
@@ -97,7 +101,7 @@ export class OutboxFile {
   }
 
   static open(path: string): OutboxFile {
-    return new OutboxFile(openDatabase(path, MIGRATIONS));
+    return new OutboxFile(openDatabase(path, MIGRATIONS, PAGE_BYTES));
   }
 
   write(changes: Changes): void {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { packScan } from '../../src/publish/packed-scan.js';
 import {
   BACKFILL,
   faultyBroker,
@@ -178,7 +179,7 @@ describe('a full buffer', () => {
     await rig.reconnect();
     await until(() => {
       rig.scan(0);
-      return opened.database.pragma('page_count', { simple: true }) * 4096 < 5e6;
+      return opened.database.pragma('page_count', { simple: true }) * 1024 < 5e6;
     });
     await rig.delivery.close();
     expect(statSync(outboxPath(rig)).size).toBeLessThan(5e6);
@@ -188,7 +189,7 @@ describe('a full buffer', () => {
 describe('a disk that fails', () => {
   it('makes room by dropping the oldest telemetry when it is full', async () => {
     const rig = await offline({ tagNames: tagNamesFor(600) });
-    opened.database.pragma('max_page_count = 150');
+    opened.database.pragma('max_page_count = 600');
     rig.event('the oldest message');
     for (const value of range(1, 400)) {
       rig.scan(value);
@@ -263,7 +264,8 @@ describe('a corrupt outbox', () => {
 
   it('never delivers a value that changed on the disk', async () => {
     const rig = await corrupted((bytes) => {
-      bytes[21 * 4096 - 100] ^= 1;
+      bytes[bytes.lastIndexOf(packScan({ values: Array(20).fill(25), quality: new Map() })) + 3] ^=
+        1;
     });
     await rig.reconnect();
     expect(rig.buffer()).toMatchObject({ delivered: 49, droppedBy: { corrupt: 1 } });

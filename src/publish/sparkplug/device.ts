@@ -18,6 +18,8 @@ export class Device {
   private toldUpToMs = -Infinity;
   private latestMs = 0;
   private readonly metrics = new Map<string, Current>();
+  /** For each list of names, the metrics that have been looked up: scans repeat the same list. */
+  private metricsByPlace = new WeakMap<readonly string[], (Current | undefined)[]>();
   private readonly newAlias: () => number;
 
   constructor(id: string, newAlias: () => number) {
@@ -28,9 +30,11 @@ export class Device {
   update(names: readonly string[], timeMs: number, { values }: Readings): void {
     this.latestMs = timeMs;
     if (timeMs < this.toldUpToMs) this.toldUpToMs = -Infinity;
-    for (const [index, value] of values.entries()) {
+    const known = this.knownOf(names);
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
       if (value === undefined) continue;
-      const metric = this.metric(names[index]);
+      const metric = known[index] ?? this.lookUp(names, index);
       metric.value = value;
       metric.timeMs = timeMs;
       if (value !== null) this.makeFit(metric, value);
@@ -41,6 +45,7 @@ export class Device {
     for (const name of this.metrics.keys()) {
       if (isKept(name)) continue;
       this.metrics.delete(name);
+      this.metricsByPlace = new WeakMap();
       this.revision++;
     }
   }
@@ -57,9 +62,11 @@ export class Device {
 
   /** Old data may need a metric that is no longer read, so a birth may be due after this. */
   declare(names: readonly string[], { values }: Readings): void {
-    for (const [index, value] of values.entries()) {
+    const known = this.knownOf(names);
+    for (let index = 0; index < values.length; index++) {
+      const value = values[index];
       if (value === undefined) continue;
-      const metric = this.metric(names[index]);
+      const metric = known[index] ?? this.lookUp(names, index);
       if (value !== null) this.makeFit(metric, value);
     }
   }
@@ -72,16 +79,28 @@ export class Device {
     isHistorical: boolean,
   ): Metric[] {
     const metrics: Metric[] = [];
-    for (const [index, read] of values.entries()) {
+    const known = this.knownOf(names);
+    for (let index = 0; index < values.length; index++) {
+      const read = values[index];
       if (read === undefined) continue;
-      const { alias, datatype } = this.metric(names[index]);
+      const { alias, datatype } = known[index] ?? this.lookUp(names, index);
       const value = read !== null && fits(read, datatype) ? read : null;
       metrics.push({ alias, datatype, timeMs, value, isHistorical });
     }
     return metrics;
   }
 
-  private metric(name: string): Current {
+  private knownOf(names: readonly string[]): (Current | undefined)[] {
+    let known = this.metricsByPlace.get(names);
+    if (!known) {
+      known = names.map(() => undefined);
+      this.metricsByPlace.set(names, known);
+    }
+    return known;
+  }
+
+  private lookUp(names: readonly string[], index: number): Current {
+    const name = names[index];
     let metric = this.metrics.get(name);
     if (!metric) {
       const timeMs = this.latestMs;
@@ -89,6 +108,7 @@ export class Device {
       this.metrics.set(name, metric);
       this.revision++;
     }
+    this.knownOf(names)[index] = metric;
     return metric;
   }
 

@@ -7,6 +7,8 @@ const MIN_SUSPECT_BATCH = 50;
 const TOO_LARGE =
   /^Bad(TooManyOperations|(Request|Response|TcpMessage)TooLarge|EncodingLimitsExceeded|OutOfMemory)$/;
 
+type Send<Result> = (start: number, end: number) => Promise<Result[] | null>;
+
 /** How many nodes one request may carry: what the server declares, or less if it proves so. */
 export class BatchLimit {
   #size: number;
@@ -27,11 +29,17 @@ export class BatchLimit {
   }
 
   /** Sends items `start` to `end` at a time, and returns one result for each of `count` items. */
-  async run<Result>(
-    count: number,
-    send: (start: number, end: number) => Promise<Result[] | null>,
-  ): Promise<Result[]> {
+  async run<Result>(count: number, send: Send<Result>): Promise<Result[]> {
     const batches: Result[][] = [];
+    await this.runEach(count, send, (results) => batches.push(results));
+    return batches.flat();
+  }
+
+  async runEach<Result>(
+    count: number,
+    send: Send<Result>,
+    take: (results: Result[], start: number) => void,
+  ): Promise<void> {
     for (let start = 0; start < count; ) {
       const size = Math.min(this.#size, count - start);
       const results = await send(start, start + size).catch((fault: unknown) =>
@@ -40,7 +48,7 @@ export class BatchLimit {
       // A short reply cannot be matched to its nodes.
       if (results?.length === size) {
         this.#largestServed = Math.max(this.#largestServed, size);
-        batches.push(results);
+        take(results, start);
         start += size;
       } else if (size > 1) {
         this.#size = Math.ceil(size / 2);
@@ -48,7 +56,6 @@ export class BatchLimit {
         throw new OpcuaFault('The server gave no result for a request of one node');
       }
     }
-    return batches.length === 1 ? batches[0] : ([] as Result[]).concat(...batches);
   }
 
   #refused(fault: unknown, size: number): null {

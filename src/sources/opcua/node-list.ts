@@ -29,13 +29,23 @@ export class NodeList {
   }
 
   read(session: Session): Promise<DataValue[]> {
-    return this.#limit.run(this.#nodes.length, async (start, end) => {
-      const { results } = await session.request(this.#request(start, end), ReadResponse);
-      // Some servers refuse the excess node by node.
-      const excess =
-        end - start > 1 && results?.at(-1)?.statusCode === StatusCodes.BadTooManyOperations;
-      return excess ? null : results;
+    return this.#limit.run(this.#nodes.length, (start, end) => this.#send(session, start, end));
+  }
+
+  /** Hands on each reply as it comes, so that its many objects are garbage while still young. */
+  readEach(session: Session, take: (node: number, value: DataValue) => void): Promise<void> {
+    const send = (start: number, end: number) => this.#send(session, start, end);
+    return this.#limit.runEach(this.#nodes.length, send, (results, start) => {
+      for (let at = 0; at < results.length; at++) take(start + at, results[at]);
     });
+  }
+
+  async #send(session: Session, start: number, end: number): Promise<DataValue[] | null> {
+    const { results } = await session.request(this.#request(start, end), ReadResponse);
+    // Some servers refuse the excess node by node.
+    const excess =
+      end - start > 1 && results?.at(-1)?.statusCode === StatusCodes.BadTooManyOperations;
+    return excess ? null : results;
   }
 
   #request(start: number, end: number): ReadRequest {

@@ -6,7 +6,7 @@ import { isGood, statusName } from './fault.js';
 
 const MAX_TEXT_LENGTH = 4096;
 
-/** The values and qualities of a scan, as they come in. */
+/** The values and qualities of a scan, as they come in. Each tag must be taken or failed. */
 export class Readings {
   readonly values: (ReadingValue | null)[];
   readonly quality = new Map<number, string>();
@@ -14,14 +14,20 @@ export class Readings {
 
   constructor(tags: readonly OpcuaTag[]) {
     this.#tags = tags;
-    this.values = new Array(tags.length).fill(null);
+    // An array that holds only numbers keeps them unboxed, which spares the garbage collector.
+    this.values = new Array(tags.length).fill(Number.NaN);
+  }
+
+  fail(slot: number, reason: string): void {
+    this.values[slot] = null;
+    this.quality.set(slot, reason);
   }
 
   /** An uncertain value is no value: people will act on what is made of it. */
   take(slots: readonly number[], { statusCode, value: variant }: DataValue): void {
     for (const slot of slots) {
       const reason = isGood(statusCode) ? this.#takeVariant(slot, variant) : statusName(statusCode);
-      if (reason !== undefined) this.quality.set(slot, reason);
+      if (reason !== undefined) this.fail(slot, reason);
     }
   }
 

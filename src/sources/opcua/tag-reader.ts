@@ -72,13 +72,12 @@ export class TagReader {
 
   async read(): Promise<Scan> {
     const readings = new Readings(this.#config.tags);
-    for (const slot of this.#unresolvedSlots) readings.quality.set(slot, 'unknown namespace');
-    if (this.#subscription) {
-      await this.#takeSubscribed(this.#subscription, readings);
-    } else {
-      const results = await this.#all.read(this.#session);
-      for (let node = 0; node < results.length; node++)
-        readings.take(this.#slots[node], results[node]);
+    for (const slot of this.#unresolvedSlots) readings.fail(slot, 'unknown namespace');
+    if (this.#subscription) await this.#takeSubscribed(this.#subscription, readings);
+    else {
+      await this.#all.readEach(this.#session, (node, value) =>
+        readings.take(this.#slots[node], value),
+      );
     }
     // Asked last, so that it vouches for the values.
     const { namespaces, clockSkewMs } = await readStatus(this.#session, this.#limits);
@@ -105,8 +104,8 @@ export class TagReader {
       missing.map((node) => this.#nodes[node]),
       this.#limits.read,
     );
-    for (const [at, value] of (await nodes.read(this.#session)).entries()) {
-      readings.take(this.#slots[missing[at]], value);
-    }
+    await nodes.readEach(this.#session, (at, value) =>
+      readings.take(this.#slots[missing[at]], value),
+    );
   }
 }
