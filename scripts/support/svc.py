@@ -1,8 +1,11 @@
 """scikit-learn's SVC. Runs the function named by the argument on each JSON case from stdin."""
 import json
+import math
 import sys
 import time
+from functools import partial
 
+from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -11,8 +14,11 @@ from sklearn.svm import SVC
 GRID = {"svc__C": [0.1, 1, 10, 100, 1000], "svc__gamma": [0.001, 0.01, "scale", 0.1, 1]}
 
 
-def decisions(rows, labels, cost, gamma, tested):
-    fit = SVC(C=cost, gamma=gamma, tol=1e-6, decision_function_shape="ovo").fit(rows, labels)
+def decisions(rows, labels, kernel, cost, gamma, tested):
+    scaled = gamma * math.sqrt(math.pi / len(rows[0]))
+    kernel = {"gaussian": "rbf", "laplacian": partial(laplacian_kernel, gamma=scaled)}[kernel]
+    fit = SVC(C=cost, kernel=kernel, gamma=gamma, tol=1e-6, decision_function_shape="ovo")
+    fit.fit(rows, labels)
     # With two classes the sign is for the second; with more, for the first of each pair.
     sign = -1 if len(fit.classes_) == 2 else 1
     return {

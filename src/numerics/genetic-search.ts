@@ -7,7 +7,7 @@ export type Genes = readonly number[];
 export interface GeneticSearch {
   readonly low: Genes;
   readonly high: Genes;
-  /** One of the first generation, so that the result is never worse than it. */
+  /** Tried first, so that the result is never worse than it. */
   readonly start: Genes;
   /** Asked once for each set of genes. */
   readonly lossOf: (genes: Genes) => number;

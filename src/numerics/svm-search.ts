@@ -2,24 +2,22 @@
 import { type Genes, geneticSearch } from './genetic-search.js';
 import { kernelRows } from './kernel-rows.js';
 import { indicesByLabel, type LabelledPoints, pointAt } from './labelled-points.js';
+import { isClearlyLower, marginLoss } from './margin-loss.js';
 import { KERNELS, kernelGaps } from './radial-kernels.js';
 import type { Random } from './random.js';
 import { type KernelRow, ROUGH, solveTwoClasses } from './smo.js';
-import { clamp, sum } from './summary-statistics.js';
+import { sum } from './summary-statistics.js';
 import type { SvmParameters } from './svm-fit.js';
 
 /** The genes are log₂ of cost and of gamma, and the kernel. A typical squared gap must be 2. */
 const LOW: Genes = [-2, -7, 0];
 const HIGH: Genes = [10, 6, KERNELS.length - 1];
 /** The loss, in √points, charged for each squared doubling away from the start. */
-const PULL = 0.01;
+const PULL = 0.005;
+/** The best of many settings leads by luck too, so it must lead by this many standard errors. */
+const LEAST_LEAD = 2;
 /** Settings are given up once they trail the best by this many standard deviations of a count. */
 const HOPELESS_DEVIATIONS = 1.5;
-
-/** An error count that also sees near misses, and so varies less from sample to sample. */
-export function marginLoss(marginOfTrueClass: number): number {
-  return clamp(0.5 - marginOfTrueClass, 0, 1);
-}
 
 interface Fold {
   /** By class. */
@@ -27,7 +25,7 @@ interface Fold {
   readonly heldOut: readonly (readonly number[])[];
 }
 
-function foldLoss({ learned, heldOut }: Fold, rowOf: KernelRow, cost: number): number {
+function foldLosses({ learned, heldOut }: Fold, rowOf: KernelRow, cost: number): number[] {
   const margins = heldOut.map(({ length }, own) =>
     new Float64Array(length).fill(learned[own].length > 0 ? Infinity : -Infinity),
   );
@@ -50,12 +48,12 @@ function foldLoss({ learned, heldOut }: Fold, rowOf: KernelRow, cost: number): n
       margins[b] = margins[b].map((margin, at) => Math.min(margin, -decisions[split + at]));
     }
   }
-  return sum(margins.map((each) => sum(each.map(marginLoss))));
+  return margins.flatMap((each) => Array.from(each, marginLoss));
 }
 
 /**
- * `foldOf` gives each point's fold. Few points cannot tell settings apart, so the search is drawn
- * towards `start`. Memory is 12 bytes for each pair of points.
+ * `foldOf` gives each point's fold. Few points cannot tell settings apart, so `start` is kept
+ * unless others are clearly better. Memory is 12 bytes for each pair of points.
  */
 export function searchSvm(
   points: LabelledPoints,
@@ -81,6 +79,8 @@ export function searchSvm(
   const origin = [Math.log2(start.cost), Math.log2(start.gamma), KERNELS.indexOf(start.kernel)];
   /** The best settings' loss after each fold. */
   let record: number[] = [];
+  /** By point, for the start and for each setting that has since been the best. */
+  const leaders: number[][] = [];
 
   const lossOf = (genes: Genes): number => {
     const rowOf = kernelRows(count, 2 ** genes[1], room, (index, row) =>
@@ -89,8 +89,11 @@ export function searchSvm(
     let loss = PULL * Math.sqrt(count) * sum(genes.map((gene, at) => (gene - origin[at]) ** 2));
     const best = record.at(-1) ?? Infinity;
     const running: number[] = [];
+    const byPoint: number[] = [];
     for (const [at, fold] of folds.entries()) {
-      loss += foldLoss(fold, rowOf, 2 ** genes[0]);
+      const losses = foldLosses(fold, rowOf, 2 ** genes[0]);
+      byPoint.push(...losses);
+      loss += sum(losses);
       running.push(loss);
       const behind = loss - (record[at] ?? Infinity);
       if (loss > best || behind > 1 + HOPELESS_DEVIATIONS * Math.sqrt(record[at])) {
@@ -98,9 +101,11 @@ export function searchSvm(
       }
     }
     record = running;
+    leaders.push(byPoint);
     return loss;
   };
   const search = { low: LOW, high: HIGH, start: origin, lossOf, leastGain: 0.001 * count };
   const { genes } = geneticSearch(search, random);
+  if (!isClearlyLower(leaders[leaders.length - 1], leaders[0], LEAST_LEAD)) return start;
   return { kernel: KERNELS[genes[2]], cost: 2 ** genes[0], gamma: 2 ** genes[1] };
 }

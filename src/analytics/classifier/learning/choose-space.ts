@@ -1,6 +1,6 @@
+import { isClearlyLower, marginLoss } from '../../../numerics/margin-loss.js';
 import { ROUGH } from '../../../numerics/smo.js';
-import { mean, standardDeviation } from '../../../numerics/summary-statistics.js';
-import { marginLoss } from '../../../numerics/svm-search.js';
+import { mean } from '../../../numerics/summary-statistics.js';
 import type { SpaceKind } from '../model.js';
 import type { Cases } from './cases.js';
 import type { Recipe } from './fit-predictor.js';
@@ -10,7 +10,7 @@ const MOST_CASES = 600;
 /** A smooth SVM and a supple one. A space is judged by the better. */
 const PROBES: readonly Recipe[] = [
   { parameters: [{ kernel: 'gaussian', cost: 8, gamma: 0.25 }] },
-  { parameters: [{ kernel: 'gaussian', cost: 4, gamma: 2 }] },
+  { parameters: [{ kernel: 'laplacian', cost: 4, gamma: 1 }] },
 ];
 /** A space replaces a plainer one only if it is better by this many standard errors. */
 const LEAST_LEAD = 1.5;
@@ -36,10 +36,7 @@ export function chooseSpace(cases: Cases, folds: Int32Array): SpaceKind {
   };
   const better = (held: Tried, kind: SpaceKind): Tried => {
     const rival = tried(kind);
-    const gains = held.losses.map((loss, at) => loss - rival.losses[at]);
-    const error = standardDeviation(gains) / Math.sqrt(gains.length);
-    // A gain of under one case in all shows nothing, however steady.
-    return mean(gains) > Math.max(LEAST_LEAD * error, 1 / gains.length) ? rival : held;
+    return isClearlyLower(rival.losses, held.losses, LEAST_LEAD) ? rival : held;
   };
   let best = better(tried({ scale: 'standard', mix: 'none' }), { scale: 'ranked', mix: 'none' });
   if (cases.columns.length === 1) return best.kind;

@@ -15,7 +15,8 @@ const MOST_SEARCHED_CASES = 1000;
 const MOST_CLUSTERS = 8;
 /** There is at most one cluster for this many cases. */
 const CASES_PER_CLUSTER = 7;
-const USUAL: SvmParameters = { kernel: 'gaussian', cost: 4, gamma: 0.5 };
+/** The Laplacian kernel does well over a far wider range of settings than the Gaussian. */
+const USUAL: SvmParameters = { kernel: 'laplacian', cost: 4, gamma: 0.5 };
 
 export interface Candidate extends Recipe {
   readonly summary: Omit<FormResult, 'accuracy'>;
