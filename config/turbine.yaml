@@ -44,6 +44,12 @@ assets:
       steam_pressure: { unit: MPa }
       o2: { unit: "%", range: [0, 21] }
       spray: { unit: t/h }
+      coal: { unit: t/h }
+      feedwater: { unit: t/h }
+      flue_temp: { unit: °C }
+      ambient: { unit: °C }
+      vacuum: { unit: kPa }
+      nox: { unit: mg/m³ }
     running: load > 80
     steady:
       window: 10m
@@ -55,6 +61,7 @@ assets:
       levers: [steam_temp, steam_pressure, o2]
       watch: [spray]             # shown with its benchmark value, never advised
       limits: [o2 >= 6 - load / 80, nox <= 50]
+      price: { perHour: 0.9, times: load, currency: CNY }         # coal at 900 CNY a tonne
     monitors:
       process:
         tags: [load, ambient, feedwater, flue_temp, vacuum, vibration]

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
+import { significant } from '../../analytics/benchmark/shown-numbers.js';
 import type { ClassifierView, SoftSensorView, Units } from '../page/views.js';
 import { Mark } from './mark.js';
 import { useScreen } from './screen.js';
 import type { Words } from './words/english.js';
-import { percent, reading, unitIn, withUnit } from './words/sentences.js';
+import { alike, percent, unitIn, withUnit } from './words/sentences.js';
 
 type Estimate = SoftSensorView | ClassifierView;
 
@@ -15,7 +16,7 @@ function doubtOf(words: Words, estimate: Estimate): string | undefined {
   const { low, high } = estimate;
   return low === null || high === null
     ? undefined
-    : words.guidance.likely(words.range(reading(low), reading(high)));
+    : words.guidance.likely(words.range(alike(low, high)(low), alike(low, high)(high)));
 }
 
 export function EstimatePanel({
@@ -31,7 +32,7 @@ export function EstimatePanel({
   const amount = (value?: number | string | null): string =>
     value === null || value === undefined
       ? words.noValue
-      : withUnit(reading(value), unitIn(units, target));
+      : withUnit(typeof value === 'number' ? significant(value, 6) : value, unitIn(units, target));
   const value = 'class' in estimate ? estimate.class : estimate.value;
   const hasValue = value !== null && !isLost;
   return (

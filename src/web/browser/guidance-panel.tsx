@@ -5,7 +5,7 @@ import type { AssetSummary, ShownGuidance } from '../page/views.js';
 import { LeverBar } from './lever-bar.js';
 import { Mark } from './mark.js';
 import { useScreen } from './screen.js';
-import { movesIn, whyNoAdvice, withUnit } from './words/sentences.js';
+import { alike, movesIn, whyNoAdvice, withUnit } from './words/sentences.js';
 
 const MOVES_NAMED = 2;
 
@@ -27,6 +27,7 @@ function Worth({
   const [expected, low, high] = [saving.expected, saving.low, saving.high].map((amount) =>
     significant(amount, 2),
   );
+  const digits = alike(low, high);
   const money =
     saving.perHour && withUnit(significant(saving.perHour.expected, 2), saving.perHour.currency);
   return (
@@ -35,7 +36,7 @@ function Worth({
       <strong>{withUnit(expected, objective.unit)}</strong>{' '}
       {money && <b>{words.guidance.perHour(money)} </b>}
       <span class="aside">
-        {objective.tag} · {words.guidance.likely(words.range(low, high))}
+        {objective.tag} · {words.guidance.likely(words.range(digits(low), digits(high)))}
       </span>
     </p>
   );
@@ -137,8 +138,8 @@ function Details({
           {compared.map(([tag, { actual, benchmark, unit }]) => (
             <tr key={tag}>
               <th scope="row">{tag}</th>
-              <td>{actual === null ? words.noValue : withUnit(actual, unit)}</td>
-              <td>{withUnit(benchmark, unit)}</td>
+              <td>{actual === null ? words.noValue : withUnit(alike(actual, benchmark)(actual), unit)}</td>
+              <td>{withUnit(alike(actual, benchmark)(benchmark), unit)}</td>
             </tr>
           ))}
         </tbody>

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { LeverGuidance } from '../../analytics/benchmark/guidance.js';
 import { Mark } from './mark.js';
 import { useScreen } from './screen.js';
-import { type Move, percent, withUnit } from './words/sentences.js';
+import { alike, type Move, percent, withUnit } from './words/sentences.js';
 
 interface LeverProps {
   readonly tag: string;
@@ -25,6 +25,7 @@ export function LeverBar({ tag, lever, isAdvice, move }: LeverProps): JSX.Elemen
     left: `${Math.min(at(a), at(b))}%`,
     width: `${Math.abs(at(a) - at(b))}%`,
   });
+  const digits = alike(actual, target, low, high);
   const isInBand = actual !== null && actual >= low && actual <= high;
   return (
     <div class={move ? 'lever to-move' : 'lever'}>
@@ -47,14 +48,14 @@ export function LeverBar({ tag, lever, isAdvice, move }: LeverProps): JSX.Elemen
         {actual !== null && (
           <span class="pointer" style={{ left: `${at(actual)}%` }}>
             <span>
-              {said.now} <b>{actual}</b>
+              {said.now} <b>{digits(actual)}</b>
             </span>
           </span>
         )}
       </div>
       <p class="aim">
-        {isAdvice ? said.target : said.bestSeen} <b>{withUnit(target, unit)}</b>{' '}
-        <span class="aside">({words.range(low, high)})</span>
+        {isAdvice ? said.target : said.bestSeen} <b>{withUnit(digits(target), unit)}</b>{' '}
+        <span class="aside">({words.range(digits(low), digits(high))})</span>
       </p>
     </div>
   );

@@ -42,7 +42,7 @@ function ClusterPicture({ asset, monitor }: MonitorProps): JSX.Element | null {
       const margin = 0.1 * (Math.max(range[1], now) - Math.min(range[0], now));
       return { label, range: [Math.min(range[0], now - margin), Math.max(range[1], now + margin)] };
     };
-    const tone = status === 'anomalous' ? 'bad' : 'main';
+    const tone = status === 'anomalous' ? 'bad' : 'plain';
     const hasPlace = nowX !== undefined && nowY !== undefined;
     return {
       x: axisOf(x, nowX),
@@ -57,7 +57,7 @@ function ClusterPicture({ asset, monitor }: MonitorProps): JSX.Element | null {
           y: [...y.values, ...y.centres],
         },
       ],
-      graph: { x: x.centres, y: y.centres, edges: view.edges ?? [], tone: 'plain' },
+      graph: { x: x.centres, y: y.centres, edges: view.edges ?? [], tone: 'grey' },
       marker: hasPlace ? { x: nowX, y: nowY, label: words.guidance.now, tone } : undefined,
     };
   }, [view, nowX, nowY, status, words]);
@@ -99,7 +99,7 @@ export function MonitorPanel({ asset, monitor }: MonitorProps): JSX.Element {
           {score !== null && (
             <p class="measure score">
               <span>{said.score}</span>
-              <b>{score}</b>
+              <b>{score.toFixed(score < 10 ? 1 : 0)}</b>
               <Meter share={score / SCORE_BAR_END} limit={`${said.limit} 1`} />
             </p>
           )}

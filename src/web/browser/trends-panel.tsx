@@ -20,8 +20,9 @@ function chartOf(words: Words, timeZone: string, trend: Trend, shown: TagTrend):
   const label = model && words.trend[model.kind];
   if (model?.low && model.high)
     layers.push({ kind: 'band', tone: 'main', x, low: model.low, y: model.high });
+  const own = model || results ? words.trend.actual : undefined;
   if (actual.length > 0)
-    layers.push({ kind: 'line', tone: 'plain', label: words.trend.actual, x, y: actual });
+    layers.push({ kind: 'line', tone: 'plain', label: own, x, y: actual });
   if (model)
     layers.push({ kind: classes ? 'dots' : 'line', tone: 'main', label, x, y: model.centre });
   if (results) {
@@ -49,7 +50,7 @@ function chartOf(words: Words, timeZone: string, trend: Trend, shown: TagTrend):
   const [least, most] = [Math.min(...all), Math.max(...all)];
   const margin = 0.12 * (most - least || Math.abs(most) || 1);
   return {
-    x: { timeZone, range: trend.range },
+    x: { timeZone, range: trend.range, isRecent: true },
     y: classes
       ? { range: [-0.5, classes.length - 0.5], names: classes }
       : { range: [least - margin, most + margin] },

@@ -4,7 +4,7 @@
 export type Values = readonly number[];
 
 /** A part that a layer plays, or the number of a cluster. */
-export type Tone = 'faint' | 'plain' | 'main' | 'other' | 'good' | 'bad' | number;
+export type Tone = 'faint' | 'grey' | 'plain' | 'main' | 'other' | 'good' | 'bad' | number;
 
 interface Marks {
   /** Left out, the layer is not in the legend. */
@@ -26,8 +26,8 @@ export interface Axis {
 }
 
 export interface Chart {
-  /** With `timeZone`, x is in Unix seconds. */
-  readonly x: Axis & { readonly timeZone?: string; readonly isWhole?: boolean };
+  /** With `timeZone`, x is in Unix seconds. `isRecent` times need no year, and hours no date. */
+  readonly x: Axis & { readonly timeZone?: string; readonly isRecent?: boolean; readonly isWhole?: boolean };
   /** With `names`, y is a place among them. */
   readonly y: Axis & { readonly isLog?: boolean; readonly names?: readonly string[] };
   /** The first is drawn at the back. */

@@ -7,6 +7,7 @@ declare const uPlot: typeof UPlot;
 
 const TONES = {
   faint: '#b4bac2',
+  grey: '#7b858f',
   plain: '#3c444d',
   main: '#1769aa',
   other: '#e69f00',
@@ -29,11 +30,12 @@ export function drawChart(element: never, chart: Chart, width: number, height: n
     layer.kind === 'band' ? [layer, { ...layer, y: layer.low, label: undefined }] : [layer],
   );
   const data = aligned(lines);
-  const timeText = x.timeZone === undefined ? undefined : timeWriter(x.timeZone);
+  const timeText = x.timeZone === undefined ? undefined : timeWriter(x.timeZone, x.isRecent);
+  const hasLongTicks = timeText !== undefined && !x.isRecent;
   const options: UPlot.Options = {
     width,
     height,
-    padding: [12, timeText ? 40 : 16, 0, 0],
+    padding: [12, hasLongTicks ? 40 : 18, 0, 0],
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), x.timeZone ?? 'UTC'),
     legend: {
       live: false,
@@ -48,7 +50,7 @@ export function drawChart(element: never, chart: Chart, width: number, height: n
       {
         ...axisOf(x),
         size: 30,
-        space: timeText ? 110 : 60,
+        space: hasLongTicks ? 110 : 60,
         ...(timeText && {
           values: (_, ticks, __, ___, step) => ticks.map((s) => timeText(s, step)),
         }),
@@ -113,7 +115,7 @@ function axisOf({ label }: Axis): UPlot.Axis {
   };
 }
 
-function timeWriter(timeZone: string): (seconds: number, stepS: number) => string {
+function timeWriter(timeZone: string, isRecent = false): (seconds: number, stepS: number) => string {
   // Swedish dates are ISO 8601's, which read the same in every country.
   const format = new Intl.DateTimeFormat('sv', {
     timeZone,
@@ -122,6 +124,7 @@ function timeWriter(timeZone: string): (seconds: number, stepS: number) => strin
   });
   return (seconds, stepS) => {
     const text = format.format(seconds * 1000);
+    if (isRecent) return stepS >= DAY_S ? text.slice(5, 10) : text.slice(11, 16);
     if (stepS >= DAY_S) return text.slice(0, 10);
     return stepS >= 60 ? text.slice(5, 16) : text.slice(11);
   };

@@ -10,6 +10,7 @@ import { GUIDANCE_SUBTOPIC } from '../../asset/guidance-stage.js';
 import type { AssetPipeline } from '../../asset/pipeline.js';
 import { secondsOf } from '../charts/thinning.js';
 import { BucketMeans, TimeGrid } from './buckets.js';
+import { coarser } from './coarser.js';
 import { EstimateTrend } from './estimate-trend.js';
 import { guidanceTrends } from './guidance-trend.js';
 import { narrowed, type Walk, walkFrames } from './history-walk.js';
@@ -18,6 +19,8 @@ import type { ViewedAsset } from './plant-view.js';
 import type { ShownGuidance, TagTrend, Trend } from './views.js';
 
 const USUAL_CHARTS = 6;
+/** Over many days, each swing of load would fill a small chart with ink. */
+const LONG_SPAN = { fromMs: 2 * 86_400_000, steps: 4 };
 
 /** The objective and each lever, what is estimated, what alerts blame, and then the leading tags. */
 function chartedTags({ asset, watch }: AssetPipeline): string[] {
@@ -100,7 +103,7 @@ export async function trendOf(viewed: ViewedAsset, walk: Walk): Promise<Trend> {
       band: bands.find((band) => band.tag === tag),
     };
   };
-  return {
+  const trend: Trend = {
     range: [secondsOf(walk.fromMs), secondsOf(walk.toMs)],
     stepMs: grid.stepMs,
     seconds: Array.from({ length: grid.count }, (_, bucket) =>
@@ -109,4 +112,5 @@ export async function trendOf(viewed: ViewedAsset, walk: Walk): Promise<Trend> {
     stops: stopsIn(stopped.column(0), grid),
     tags: charted.map(tagTrend),
   };
+  return walk.toMs - walk.fromMs > LONG_SPAN.fromMs ? coarser(trend, LONG_SPAN.steps) : trend;
 }

@@ -55,8 +55,8 @@ export const english = {
   } satisfies Record<Standing, string>,
   state: {
     runningUnknown: 'Not known to be running',
-    steady: 'Steady',
-    unsteady: 'Not steady',
+    steady: 'Running steadily',
+    unsteady: 'Running, not steady',
     steadyUnknown: 'Not yet known to be steady',
     operation: (name: string) => `During ${name}`,
     frozen: (tags: string) => `Frozen: ${tags}`,

@@ -1,7 +1,6 @@
 // Sentences are built from a message's fields, so that each language has all of them.
 import type { Condition } from '../../../analytics/benchmark/conditions.js';
 import type { Advice, AdvisedLever } from '../../../analytics/benchmark/guidance.js';
-import { significant } from '../../../analytics/benchmark/shown-numbers.js';
 import type { Contributor } from '../../../analytics/monitor/verdict.js';
 import type { Trouble } from '../../../asset/alerts/alert-book.js';
 import { roughDurationText } from '../../../asset/time-text.js';
@@ -16,8 +15,14 @@ export const withUnit = (amount: number | string, unit?: string): string =>
 
 /** For a value that no analytic has rounded. */
 export function reading(value: number | string): number | string {
-  if (typeof value === 'string') return value;
-  return Math.abs(value) >= 1000 ? Math.round(value) : significant(value, 4);
+  if (typeof value === 'string' || Number.isInteger(value)) return value;
+  return Math.abs(value) >= 1000 ? Math.round(value) : value.toPrecision(4);
+}
+
+/** Writes each number with as many decimals as the longest of those that stand beside it. */
+export function alike(...beside: (number | null | undefined)[]): (value: number) => string {
+  const decimals = Math.max(0, ...beside.map((each) => /\.(\d+)$/.exec(`${each}`)?.[1].length ?? 0));
+  return (value) => (`${value}`.includes('e') ? `${value}` : value.toFixed(Math.min(20, decimals)));
 }
 
 export const percent = (share: number): number => Math.round(100 * share);
@@ -55,7 +60,9 @@ export function movesIn(words: Words, { levers, onTarget }: Advice): Move[] {
   const moveOf = ([tag, lever]: [string, AdvisedLever]): Move => {
     const { actual, target, unit, setpoint, goal } = lever;
     const isUp = target > actual;
-    const text = words.guidance.move(isUp, tag, withUnit(actual, unit), withUnit(target, unit));
+    const digits = alike(actual, target, lever.low, lever.high);
+    const [from, to] = [actual, target].map((value) => withUnit(digits(value), unit));
+    const text = words.guidance.move(isUp, tag, from, to);
     const details = [
       ...(setpoint === undefined ? [] : [words.guidance.using(setpoint)]),
       ...(goal === undefined ? [] : [words.guidance.headedFor(withUnit(goal, unit))]),
@@ -78,7 +85,7 @@ export function contributorIn(
   units: Units,
   outOfBand: readonly string[] = [],
 ): string {
-  const [is, usual] = [actual, expected].map((value) => withUnit(value, unitIn(units, tag)));
+  const [is, usual] = [actual, expected].map((value) => withUnit(alike(actual, expected)(value), unitIn(units, tag)));
   return outOfBand.includes(tag)
     ? words.alert.outOfBand(tag, is)
     : words.alert.departs(tag, is, usual);
