@@ -49,7 +49,8 @@ assets:
       flue_temp: { unit: °C }
       ambient: { unit: °C }
       vacuum: { unit: kPa }
-      nox: { unit: mg/m³ }
+      vibration: { unit: mm/s }
+      nox: { unit: mg/Nm³ }
     running: load > 80
     steady:
       window: 10m

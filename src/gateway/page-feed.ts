@@ -33,7 +33,7 @@ function upkeepOf(status: GatewayStatus, config: Config): Upkeep {
   };
 }
 
-function viewOf(gateway: Gateway): PlantView {
+function viewOf(gateway: Gateway, hasPassword: boolean): PlantView {
   const { config, nowMs, clockIsSet, stores, plant } = gateway.inside();
   const { live, output, pollers } = plant.inside();
   return {
@@ -41,7 +41,7 @@ function viewOf(gateway: Gateway): PlantView {
     nowMs,
     clockIsSet,
     timeZone: config.timezone,
-    hasPassword: config.web !== false && config.web.password !== undefined,
+    hasPassword,
     assets: live.assets,
     groups: live.groups.map(({ pipeline }) => pipeline),
     sources: pollers.map(([name, poller]) => ({
@@ -51,10 +51,15 @@ function viewOf(gateway: Gateway): PlantView {
     })),
     upkeep: () => upkeepOf(gateway.status(), config),
     shownOn: (topic) => output.shownOn(topic),
-    frames: (layout, range) => stores.history.frames(layout, range),
+    frames(layout, range) {
+      // The frame that made the page ask may still be waiting for its commit.
+      stores.history.flush();
+      return stores.history.frames(layout, range);
+    },
     takeCommand: (root, payload) => gateway.takeCommand(`commands/${root}`, payload),
   };
 }
 
 /** The page pulls all that it shows, so the daemon keeps nothing for it. */
-export const pageApiFor = (gateway: Gateway): Handler => pageApi(() => viewOf(gateway));
+export const pageApiFor = (gateway: Gateway, hasPassword: boolean): Handler =>
+  pageApi(() => viewOf(gateway, hasPassword));

@@ -18,7 +18,6 @@ export class StatusServers {
   readonly #gateway: Gateway;
   readonly #log: Logger;
   readonly #monitoring: ReadonlyMap<string, Handler>;
-  #api?: Promise<Handler>;
   #local?: WebServer;
   #web?: { server: WebServer; url: string; madeFrom: object };
 
@@ -94,6 +93,7 @@ export class StatusServers {
 
   #siteFor(settings: WebSettings, dataFolder: string): Site {
     const { password } = settings;
+    let api: Promise<Handler> | undefined;
     const noteFailure = (address: string): void => this.#log.warn({ address }, 'A log-in failed');
     return {
       settings,
@@ -104,8 +104,10 @@ export class StatusServers {
       bareHealth: () => this.#health(),
       api: async (request) => {
         // Loaded when a browser first asks, so that a gateway that nobody looks at pays nothing.
-        this.#api ??= import('./page-feed.js').then(({ pageApiFor }) => pageApiFor(this.#gateway));
-        return (await this.#api)(request);
+        api ??= import('./page-feed.js').then(({ pageApiFor }) =>
+          pageApiFor(this.#gateway, password !== undefined),
+        );
+        return (await api)(request);
       },
     };
   }

@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { launchChromium } from '../../scripts/support/chromium.js';
 import {
   laterCsvWithFault,
   MARKUP_ASSET,
@@ -15,10 +14,7 @@ async function openReport(otherAssets) {
   onTestFinished(() => workspace.remove());
   await workspace.run('import', workspace.write('b.csv', laterCsvWithFault()));
   await workspace.run('report');
-  const browser = await chromium.launch({
-    executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-    args: ['--disable-gpu', '--disable-quic'],
-  });
+  const browser = await launchChromium();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   const [faults, requests] = [[], []];

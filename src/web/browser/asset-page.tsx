@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AssetView, State, Units } from '../page/views.js';
+import type { AssetView, State } from '../page/views.js';
 import { Alerts } from './alerts.js';
-import { EstimatePanel } from './estimate-panel.js';
+import { type Estimate, EstimatePanel } from './estimate-panel.js';
 import { GuidancePanel } from './guidance-panel.js';
 import { Banner } from './header.js';
 import { LabForm } from './lab-form.js';
@@ -13,7 +13,7 @@ import { useScreen } from './screen.js';
 import { TrendsPanel } from './trends-panel.js';
 import { conditionIn, durationIn, reading, unitIn, withUnit } from './words/sentences.js';
 
-function StateLine({ state, units }: { state: State; units: Units }): JSX.Element {
+function StateLine({ state, asset }: { state: State; asset: AssetView }): JSX.Element {
   const { words } = useScreen();
   const said = words.state;
   const { running, steady, condition, operation, frozen } = state;
@@ -22,10 +22,15 @@ function StateLine({ state, units }: { state: State; units: Units }): JSX.Elemen
     <>
       {running === null && <Badge standing="no data" text={said.runningUnknown} />}
       {running === false && <Badge standing="stopped" />}
-      {running && <Badge standing={steady ? 'running' : 'waiting'} text={steadiness} />}
+      {running && !asset.judgesSteadiness && <Badge standing="running" />}
+      {running && asset.judgesSteadiness && (
+        <Badge standing={steady ? 'running' : 'waiting'} text={steadiness} />
+      )}
       {operation !== undefined && <Badge standing="shelved" text={said.operation(operation)} />}
       {frozen.length > 0 && <Badge standing="no data" text={said.frozen(words.list(frozen))} />}
-      {running && condition && <span class="badge">{conditionIn(words, condition, units)}</span>}
+      {running && condition && (
+        <span class="badge">{conditionIn(words, condition, asset.units)}</span>
+      )}
     </>
   );
 }
@@ -54,12 +59,28 @@ export function AssetPage({ asset }: { asset: AssetView }): JSX.Element {
   const [entries, setEntries] = useState(0);
   const { name, state, frameMs, guidance, ledger, group, units } = asset;
   const frameTime = frameMs === undefined ? undefined : time.brief(frameMs, nowMs);
+  const leadsWithMonitors = asset.isOnlyMonitored && asset.monitors.length > 0;
+  const estimatePanel = (estimate: Estimate): JSX.Element => (
+    <EstimatePanel key={estimate.name} estimate={estimate} units={units} />
+  );
+  const monitors = asset.monitors.map((monitor) => (
+    <MonitorPanel key={monitor.name} asset={asset} monitor={monitor} />
+  ));
+  const paperwork = (
+    <>
+      {asset.entered.length > 0 && (
+        <LabForm asset={asset} onSaved={() => setEntries(entries + 1)} />
+      )}
+      {ledger && <LedgerPanel ledger={ledger} />}
+      {state && <ValuesPanel asset={asset} />}
+    </>
+  );
   return (
     <>
       <div class="title">
         <h1>{name}</h1>
         {asset.standing === 'no data' && <Badge standing="no data" />}
-        {state && <StateLine state={state} units={units} />}
+        {state && <StateLine state={state} asset={asset} />}
         {frameTime && <span class="aside last">{words.state.asOf(frameTime)}</span>}
       </div>
       {!state && frameTime && (
@@ -68,26 +89,16 @@ export function AssetPage({ asset }: { asset: AssetView }): JSX.Element {
       {!frameTime && <p class="panel">{words.state.waiting(durationIn(words, asset.sampleMs))}</p>}
       <Alerts owner={asset} />
       <Alerts owner={group} prefix={group && words.frame.group(group.name)} />
-      <div class={guidance ? 'columns' : 'columns unguided'}>
+      <div class="columns">
         <div>
           {guidance && <GuidancePanel guidance={guidance} goal={asset.goal} />}
-          {asset.softSensors.map((estimate) => (
-            <EstimatePanel key={estimate.name} estimate={estimate} units={units} />
-          ))}
-          {asset.classifiers.map((estimate) => (
-            <EstimatePanel key={estimate.name} estimate={estimate} units={units} />
-          ))}
-          {asset.entered.length > 0 && (
-            <LabForm asset={asset} onSaved={() => setEntries(entries + 1)} />
-          )}
-          {ledger && <LedgerPanel ledger={ledger} />}
-          {state && <ValuesPanel asset={asset} />}
+          {asset.softSensors.map(estimatePanel)}
+          {asset.classifiers.map(estimatePanel)}
+          {leadsWithMonitors ? monitors : paperwork}
         </div>
         <div>
           <TrendsPanel asset={asset} entries={entries} />
-          {asset.monitors.map((monitor) => (
-            <MonitorPanel key={monitor.name} asset={asset} monitor={monitor} />
-          ))}
+          {leadsWithMonitors ? paperwork : monitors}
         </div>
       </div>
     </>

@@ -6,7 +6,7 @@ import { useScreen } from './screen.js';
 import type { Words } from './words/english.js';
 import { alike, percent, unitIn, withUnit } from './words/sentences.js';
 
-type Estimate = SoftSensorView | ClassifierView;
+export type Estimate = SoftSensorView | ClassifierView;
 
 function doubtOf(words: Words, estimate: Estimate): string | undefined {
   if ('class' in estimate)

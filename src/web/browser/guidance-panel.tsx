@@ -138,7 +138,9 @@ function Details({
           {compared.map(([tag, { actual, benchmark, unit }]) => (
             <tr key={tag}>
               <th scope="row">{tag}</th>
-              <td>{actual === null ? words.noValue : withUnit(alike(actual, benchmark)(actual), unit)}</td>
+              <td>
+                {actual === null ? words.noValue : withUnit(alike(actual, benchmark)(actual), unit)}
+              </td>
               <td>{withUnit(alike(actual, benchmark)(benchmark), unit)}</td>
             </tr>
           ))}

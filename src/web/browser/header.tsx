@@ -37,7 +37,9 @@ export function Header({ heading, place, other, onLanguage }: HeaderProps): JSX.
           />
         </a>
       )}
-      {heading && <time title={time.zone}>{time.local(heading.nowMs).replace('T', ' ')}</time>}
+      {heading && !isLost && (
+        <time title={time.zone}>{time.local(heading.nowMs).replace('T', ' ')}</time>
+      )}
       <button type="button" lang={other.code} onClick={() => onLanguage(other.code)}>
         {other.name}
       </button>

@@ -47,7 +47,10 @@ function Tile({ asset, isDense }: { asset: AssetSummary; isDense: boolean }): JS
     <li>
       <a class="tile" href={assetLink(asset.name)} data-standing={asset.standing}>
         <strong>{asset.name}</strong>
-        <Badge standing={asset.standing} />
+        <Badge
+          standing={asset.standing}
+          text={asset.standing === 'running' ? asset.operation : undefined}
+        />
         {!isDense && <Values asset={asset} />}
       </a>
     </li>

@@ -21,8 +21,7 @@ function chartOf(words: Words, timeZone: string, trend: Trend, shown: TagTrend):
   if (model?.low && model.high)
     layers.push({ kind: 'band', tone: 'main', x, low: model.low, y: model.high });
   const own = model || results ? words.trend.actual : undefined;
-  if (actual.length > 0)
-    layers.push({ kind: 'line', tone: 'plain', label: own, x, y: actual });
+  if (actual.length > 0) layers.push({ kind: 'line', tone: 'plain', label: own, x, y: actual });
   if (model)
     layers.push({ kind: classes ? 'dots' : 'line', tone: 'main', label, x, y: model.centre });
   if (results) {
@@ -53,7 +52,7 @@ function chartOf(words: Words, timeZone: string, trend: Trend, shown: TagTrend):
     x: { timeZone, range: trend.range, isRecent: true },
     y: classes
       ? { range: [-0.5, classes.length - 0.5], names: classes }
-      : { range: [least - margin, most + margin] },
+      : { range: [least - margin, most + (levels.length > 0 ? 2 : 1) * margin] },
     layers: drawn,
     levels,
     spans: trend.stops.map(([from, to]) => ({ from, to, tone: 'plain' })),
@@ -93,12 +92,12 @@ export function TrendsPanel({
   asset: AssetView;
   entries: number;
 }): JSX.Element {
-  const { words, nowMs } = useScreen();
+  const { words } = useScreen();
   const [span, setSpan] = useRemembered('span', '8h');
   const msOf = (text: string): number => parseDurationMs(text) as number;
   const everyMs = Math.max(asset.sampleMs, msOf(span) / REFRESHES_PER_SPAN);
   const version = [
-    Math.floor(nowMs / everyMs),
+    Math.floor((asset.frameMs ?? 0) / everyMs),
     entries,
     asset.standing,
     asset.guidance?.trial?.on,

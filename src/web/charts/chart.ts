@@ -27,7 +27,11 @@ export interface Axis {
 
 export interface Chart {
   /** With `timeZone`, x is in Unix seconds. `isRecent` times need no year, and hours no date. */
-  readonly x: Axis & { readonly timeZone?: string; readonly isRecent?: boolean; readonly isWhole?: boolean };
+  readonly x: Axis & {
+    readonly timeZone?: string;
+    readonly isRecent?: boolean;
+    readonly isWhole?: boolean;
+  };
   /** With `names`, y is a place among them. */
   readonly y: Axis & { readonly isLog?: boolean; readonly names?: readonly string[] };
   /** The first is drawn at the back. */

@@ -115,7 +115,10 @@ function axisOf({ label }: Axis): UPlot.Axis {
   };
 }
 
-function timeWriter(timeZone: string, isRecent = false): (seconds: number, stepS: number) => string {
+function timeWriter(
+  timeZone: string,
+  isRecent = false,
+): (seconds: number, stepS: number) => string {
   // Swedish dates are ISO 8601's, which read the same in every country.
   const format = new Intl.DateTimeFormat('sv', {
     timeZone,

@@ -133,6 +133,7 @@ function summaryOf(pipeline: AssetPipeline, present: Present, mostValues?: numbe
     name: asset.name,
     root: speaker.root,
     standing: standingOf(pipeline, present, guidance),
+    operation: present.isValid ? pipeline.lastFrame?.operation : undefined,
     units: unitsOf(asset),
     alerts: ifAny(watch?.alerts),
     guidance,
@@ -165,7 +166,9 @@ export function headingOf(plant: PlantView): Heading {
 }
 
 export function overviewOf(plant: PlantView): Overview {
-  const rankOf = ({ standing }: AssetSummary): number => STANDINGS.indexOf(standing);
+  // Those that ask nothing of anyone keep their order, so that they stay where the eye left them.
+  const rankOf = ({ standing }: AssetSummary): number =>
+    Math.min(STANDINGS.indexOf(standing), STANDINGS.indexOf('waiting'));
   return {
     groups: plant.groups.map(groupView).filter(({ alerts }) => alerts),
     assets: plant.assets
@@ -183,6 +186,8 @@ export function assetViewOf(plant: PlantView, pipeline: AssetPipeline): AssetVie
   return {
     ...summaryOf(pipeline, present),
     sampleMs: asset.sampleMs,
+    judgesSteadiness: asset.steady !== false && asset.steady.tags.length > 0,
+    isOnlyMonitored: !asset.benchmark && asset.estimators.length === 0,
     frameMs: lastFrame?.timeMs,
     group: group && groupView(group),
     state: present.on<State>('state'),

@@ -76,6 +76,7 @@ export interface Alerting {
 
 export interface AssetSummary extends Alerting {
   readonly standing: Standing;
+  readonly operation?: string;
   readonly guidance?: ShownGuidance;
   readonly goal?: 'minimize' | 'maximize';
   readonly values: readonly TagValue[];
@@ -131,6 +132,9 @@ export interface MonitorView extends Verdict {
 /** What the last frame showed is left out once it is past its validity. */
 export interface AssetView extends AssetSummary {
   readonly sampleMs: number;
+  readonly judgesSteadiness: boolean;
+  /** It has neither a benchmark nor an estimator. */
+  readonly isOnlyMonitored: boolean;
   readonly frameMs?: number;
   readonly group?: Alerting;
   readonly state?: State;

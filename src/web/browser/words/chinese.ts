@@ -104,7 +104,7 @@ export const chinese: Words = {
     },
   },
   alert: {
-    departs: (tag, actual, expected) => `${tag} 为 ${actual}，预期 ${expected}`,
+    departs: (tag, actual, expected) => `${tag} 为 ${actual}，预期\u00a0${expected}`,
     outOfBand: (tag, actual) => `${tag} 为 ${actual}，超出正常区间`,
     drifted: (tag, amount, isUp) => `${tag} 相对同组设备逐渐偏${isUp ? '高' : '低'} ${amount}`,
     shared: (count, tag) => `${count} 台设备同时异常${tag ? `，多数表现在 ${tag}` : ''}`,

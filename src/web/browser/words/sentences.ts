@@ -21,7 +21,10 @@ export function reading(value: number | string): number | string {
 
 /** Writes each number with as many decimals as the longest of those that stand beside it. */
 export function alike(...beside: (number | null | undefined)[]): (value: number) => string {
-  const decimals = Math.max(0, ...beside.map((each) => /\.(\d+)$/.exec(`${each}`)?.[1].length ?? 0));
+  const decimals = Math.max(
+    0,
+    ...beside.map((each) => /\.(\d+)$/.exec(`${each}`)?.[1].length ?? 0),
+  );
   return (value) => (`${value}`.includes('e') ? `${value}` : value.toFixed(Math.min(20, decimals)));
 }
 
@@ -85,7 +88,9 @@ export function contributorIn(
   units: Units,
   outOfBand: readonly string[] = [],
 ): string {
-  const [is, usual] = [actual, expected].map((value) => withUnit(alike(actual, expected)(value), unitIn(units, tag)));
+  const [is, usual] = [actual, expected].map((value) =>
+    withUnit(alike(actual, expected)(value), unitIn(units, tag)),
+  );
   return outOfBand.includes(tag)
     ? words.alert.outOfBand(tag, is)
     : words.alert.departs(tag, is, usual);
