@@ -19,6 +19,8 @@ export function LogIn(): JSX.Element {
   };
   return (
     <form class="panel log-in" method="post" onSubmit={submit}>
+      {/* Password managers file a password under a name. */}
+      <input hidden autocomplete="username" defaultValue="trimtab" />
       <label>
         {words.logIn.password}
         <input name="password" type="password" autocomplete="current-password" required />
