@@ -1,9 +1,21 @@
 const UNITS_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
 export const DURATION_PATTERN = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
 
+const TWO_DIGITS = Array.from({ length: 100 }, (_, n) => String(n).padStart(2, '0'));
+let lastHour = { startMs: Number.NaN, text: '' };
+
+/** `toISOString` is slow, and times come in order, so it is asked only once for each hour. */
 export function isoTime(timeMs: number): string {
-  // biome-ignore lint/style/noRestrictedGlobals: formats the time it is given, and reads no clock
-  return new Date(timeMs).toISOString();
+  const wholeMs = Math.trunc(timeMs);
+  const startMs = Math.floor(wholeMs / UNITS_MS.h) * UNITS_MS.h;
+  if (startMs !== lastHour.startMs) {
+    // biome-ignore lint/style/noRestrictedGlobals: formats the time it is given, and reads no clock
+    lastHour = { startMs, text: new Date(startMs).toISOString().slice(0, -'00:00.000Z'.length) };
+  }
+  const seconds = Math.floor((wholeMs - startMs) / 1000);
+  const ms = wholeMs - startMs - 1000 * seconds;
+  const fraction = ms === 0 ? '.000Z' : `.${String(ms).padStart(3, '0')}Z`;
+  return `${lastHour.text}${TWO_DIGITS[Math.floor(seconds / 60)]}:${TWO_DIGITS[seconds % 60]}${fraction}`;
 }
 
 /** Reads `100ms`, `1s`, `10m`, `4h` or `90d`. Anything else gives undefined. */

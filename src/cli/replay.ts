@@ -1,12 +1,12 @@
 import type { AssetDefinition } from '../asset/definition.js';
 import { GroupPipeline, groupsOf } from '../asset/group-pipeline.js';
-import { type Messages, validUntilMs } from '../asset/messages.js';
+import type { Messages } from '../asset/messages.js';
 import { AssetPipeline } from '../asset/pipeline.js';
-import { isoTime } from '../asset/time-text.js';
 import { loadConfig } from '../config/load-config.js';
 import { loadFittingModels } from '../gateway/stored-models.js';
 import { ModelStore } from '../store/models.js';
 import { LineWriter } from './line-writer.js';
+import { MessageLines } from './message-lines.js';
 import { showProgress } from './progress.js';
 import { type ReplayInputOptions, readReplayInput } from './replay-input.js';
 
@@ -28,8 +28,12 @@ export async function replayCommand(
     [...members].map(([name, each]) => [name, new GroupPipeline(name, each)]),
   );
   const output = new LineWriter();
-  const print = (said: readonly Messages[]): boolean =>
-    output.add(said.map((messages) => linesOf(config.gateway, messages)).join(''));
+  const lines = new MessageLines(config.gateway);
+  const print = (said: readonly Messages[]): boolean => {
+    let text = '';
+    for (const messages of said) text += lines.of(messages);
+    return output.add(text);
+  };
   for (const batch of batches) {
     for (const { asset, frame } of batch) {
       const pipeline = pipelines[asset];
@@ -49,17 +53,4 @@ function pipelineFor(asset: AssetDefinition, store: ModelStore): AssetPipeline {
   const { models, refusals } = loadFittingModels(store, asset, { use: 'newest' });
   for (const refusal of refusals) console.error(`${refusal} Run \`trimtab train\`.`);
   return new AssetPipeline(asset, models);
-}
-
-function linesOf(gateway: string, messages: Messages): string {
-  const { speaker, timeMs, displays, events } = messages;
-  const [time, validUntil] = [isoTime(timeMs), isoTime(validUntilMs(messages))];
-  const line = (subtopic: string, payload: object): string =>
-    `${JSON.stringify({ topic: `trimtab/${gateway}/${speaker.root}/${subtopic}`, payload })}\n`;
-  let lines = '';
-  for (const { subtopic, shown, isRepeat } of displays) {
-    if (!isRepeat) lines += line(subtopic, { time, validUntil, ...shown });
-  }
-  for (const event of events) lines += line('events', { time, ...event });
-  return lines;
 }

@@ -67,6 +67,8 @@ export function isNumber(text: string): boolean {
 /** The only decimal mark under which `text` is a number; `either` for `1,234` and `1.234`. */
 export function decimalMarkShownBy(text: string): DecimalMark | 'either' | undefined {
   if (!text.includes(',') && !text.includes('.')) return undefined;
+  // A file of such cells is searched to its end, so they must be quick.
+  if (/^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)) return 'either';
   const fitsComma = !Number.isNaN(parseNumber(text, ','));
   if (Number.isNaN(parseNumber(text, '.'))) return fitsComma ? ',' : undefined;
   return fitsComma ? 'either' : '.';
