@@ -1,19 +1,22 @@
-// Imports generated CSV files in a process of its own. TRIMTAB_IMPORT_MB sets the largest size.
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+// Imports generated CSV files with the built command. TRIMTAB_IMPORT_MB sets the largest size.
+import { appendFileSync, statSync } from 'node:fs';
 import type { Figure } from '../figure.js';
+import { measureCommand } from '../support/resource-use.js';
+import { inWorkspace, type Workspace } from '../support/trimtab.js';
 
-const MAIN_MB = Number(process.env.TRIMTAB_IMPORT_MB ?? 200);
-const OTHER_MB = 100;
+const MAIN_MB = Number(process.env.TRIMTAB_IMPORT_MB ?? 1000);
+const OTHER_MB = 200;
 const START_MS = Date.UTC(2024, 3, 1);
-const IMPORT_MODULE = new URL('../../dist/cli/import.js', import.meta.url).href;
+const CELLS = Array.from({ length: 300 }, (_, cell) => `cell-${cell + 1}`);
 
 interface Workload {
   readonly name: string;
   readonly megabytes: number;
   readonly tags: number;
+  /** A name or a template, what stands before its tags' names, and options of the command. */
+  readonly asset?: string;
+  readonly prefix?: string;
+  readonly options?: readonly string[];
   readonly header: (tags: string[]) => string;
   readonly row: (index: number, tags: string[]) => string;
 }
@@ -58,54 +61,57 @@ const WORKLOADS: Workload[] = [
     row: (index, tags) =>
       `${tags[index % 20]},${isoTime(Math.floor(index / 20))},${reading(index, index % 20)},192`,
   },
+  {
+    name: '300 assets, named in a column',
+    megabytes: OTHER_MB,
+    tags: 6,
+    asset: 'cell-{1..300}',
+    options: ['--asset-column', 'cell'],
+    header: (tags) => `cell,time,${tags}`,
+    row: (index, tags) =>
+      `${CELLS[index % 300]},${isoTime(Math.floor(index / 300))},${readings(index, tags)}`,
+  },
+  {
+    name: '300 assets, side by side',
+    megabytes: OTHER_MB,
+    tags: 6,
+    asset: 'cell-{1..300}',
+    prefix: 'cell-{n}.',
+    header: (tags) => wideHeader(CELLS.flatMap((cell) => tags.map((tag) => `${cell}.${tag}`))),
+    row: (index, tags) =>
+      `${isoTime(index)},${CELLS.map((_, cell) => readings(index + cell, tags))}`,
+  },
 ];
 
 export default async function measure(): Promise<Figure[]> {
-  return WORKLOADS.flatMap((workload) => {
-    const folder = mkdtempSync(join(tmpdir(), 'trimtab-bench-'));
-    try {
-      return importOnce(workload, folder);
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
-  });
+  const figures: Figure[] = [];
+  for (const workload of WORKLOADS) {
+    figures.push(...(await inWorkspace(undefined, (workspace) => importOnce(workload, workspace))));
+  }
+  return figures;
 }
 
-function importOnce(workload: Workload, folder: string): Figure[] {
+async function importOnce(workload: Workload, workspace: Workspace): Promise<Figure[]> {
+  const { asset = 'unit', prefix = '', options = [] } = workload;
   const tags = Array.from({ length: workload.tags }, (_, tag) => `UNIT1.TT${100 + tag}.PV`);
-  const [path, config] = [join(folder, 'export.csv'), join(folder, 'trimtab.yaml')];
-  const assets = { unit: { sample: '1s', tags: Object.fromEntries(tags.map((tag) => [tag, {}])) } };
-  writeFileSync(
-    config,
-    JSON.stringify({ gateway: 'bench', timezone: 'Europe/Berlin', dateOrder: 'DMY', assets }),
-  );
-  writeFileSync(path, `${workload.header(tags)}\n`);
+  const listed = Object.fromEntries(tags.map((tag) => [tag, { from: prefix + tag }]));
+  const assets = { [asset]: { sample: '1s', tags: listed } };
+  workspace.configure({ gateway: 'bench', timezone: 'Europe/Berlin', dateOrder: 'DMY', assets });
+  const path = workspace.write('export.csv', `${workload.header(tags)}\n`);
   let rows = 0;
   while (statSync(path).size < workload.megabytes * 1e6) {
-    appendFileSync(
-      path,
-      Array.from({ length: 2000 }, () => `${workload.row(rows++, tags)}\n`).join(''),
-    );
+    let text = '';
+    while (text.length < 1e6) text += `${workload.row(rows++, tags)}\n`;
+    appendFileSync(path, text);
   }
-  const script = `
-    const { importCommand } = await import(${JSON.stringify(IMPORT_MODULE)});
-    await importCommand([${JSON.stringify(path)}], ${JSON.stringify({ config })});
-    console.log(JSON.stringify(process.resourceUsage()));`;
-  const startMs = performance.now();
-  const output = execFileSync(process.execPath, ['--input-type=module', '-e', script], {
-    encoding: 'utf8',
-    stdio: 'pipe',
-  });
-  const wallSeconds = (performance.now() - startMs) / 1000;
-  if (!output.includes(`${rows.toLocaleString('en')} rows`))
-    throw new Error(`Rows were lost:\n${output}`);
-  const usage: NodeJS.ResourceUsage = JSON.parse(output.trim().split('\n').at(-1) as string);
-  const cpuSeconds = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
+  const used = await measureCommand(workspace, 'import', path, ...options);
+  if (!used.stdout.includes(`${rows.toLocaleString('en')} rows`))
+    throw new Error(`Rows were lost:\n${used.stdout}`);
   const megabytes = statSync(path).size / 1e6;
   const name = `${Math.round(megabytes)} MB, ${workload.name}`;
   return [
-    { name: `${name}: by CPU time`, value: megabytes / cpuSeconds, unit: 'MB/s', atLeast: 30 },
-    { name: `${name}: by the clock`, value: megabytes / wallSeconds, unit: 'MB/s' },
-    { name: `${name}: peak memory`, value: (usage.maxRSS * 1024) / 1e6, unit: 'MB', atMost: 300 },
+    { name: `${name}: by CPU time`, value: megabytes / used.cpuSeconds, unit: 'MB/s', atLeast: 30 },
+    { name: `${name}: by the clock`, value: megabytes / used.wallSeconds, unit: 'MB/s' },
+    { name: `${name}: peak memory`, value: used.peakMegabytes, unit: 'MB', atMost: 300 },
   ];
 }

@@ -9,6 +9,7 @@ import {
 import { BYTE_ORDERS, NUMBER_REGISTERS, type TagType } from '../sources/modbus/tag.js';
 
 const MAX_STRING_BYTES = 2 * MAX_READ_REGISTERS;
+const UNIT_HELP = 'must be an engineering unit, such as MW. The number of a device is `unitId`';
 const TYPES = [...Object.keys(NUMBER_REGISTERS), 'bool', 'string'] as TagType[];
 
 /** Names that device manuals use, where they can mean only one thing. */
@@ -94,6 +95,12 @@ const writtenTag = z.strictObject({
   offset: numberOrItsText('must be a number, such as -273.15', () => true)
     .optional()
     .describe('Added after scaling. Left out: 0.'),
+  unit: z
+    .string(UNIT_HELP)
+    .refine((unit) => !/^\d+$/.test(unit), UNIT_HELP)
+    .optional()
+    .describe('A note of the engineering unit.'),
+  description: z.string().optional().describe('What the tag measures, for people.'),
 });
 type WrittenTag = z.output<typeof writtenTag>;
 

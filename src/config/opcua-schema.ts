@@ -63,7 +63,7 @@ export const opcuaTagSchema = z.strictObject({
     .optional()
     .describe('Multiplies a number that is read.'),
   offset: numberOrCell.optional().describe('Added after `scale`.'),
-  unit: note.optional().describe('The engineering unit.'),
+  unit: note.optional().describe('A note of the engineering unit.'),
   description: note.optional().describe('What the tag measures, for people.'),
   type: note
     .optional()

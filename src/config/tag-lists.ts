@@ -28,7 +28,9 @@ export async function includeTagLists(file: YamlFile, folder: string): Promise<Y
       }
       if (name === '__proto__') throw new UserError(`${path}:${line}: __proto__ cannot be a name`);
       if (lines.has(name)) {
-        throw new UserError(`${path}:${line}: ${name} is already on line ${lines.get(name)}`);
+        throw new UserError(
+          `${path}:${line}: ${name} is already on line ${lines.get(name)}. Rename one`,
+        );
       }
       lines.set(name, line);
     }

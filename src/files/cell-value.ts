@@ -93,3 +93,8 @@ export const TEXT_MARK = "'";
 export function withoutTextMark(text: string): string {
   return text.startsWith(TEXT_MARK) ? text.slice(1) : text;
 }
+
+/** Fixed-width exports pad text with NULs. */
+export function unpadded(text: string): string {
+  return text.endsWith('\0') ? text.slice(0, text.indexOf('\0')) : text;
+}

@@ -15,6 +15,10 @@ const TYPES = new Map([
   ['string', 'string'],
 ]);
 
+const OUR_TYPE = /^(u?int(16|32|64)|float(32|64)|bool)$/;
+const THEIR_COLUMN =
+  /^(address|(respect |scaled )?data type|client access|scan rate|scaling|(raw|scaled|clamp) (low|high)|negate value)$/;
+
 /** A row of Kepware's tag export, in our own columns. */
 export function fromKepware(sheetName: string, { line, name, fields }: TagListRow): TagListRow {
   const theirs = new Map(Object.entries(fields).map(([key, cell]) => [nameKey(key), cell]));
@@ -23,25 +27,26 @@ export function fromKepware(sheetName: string, { line, name, fields }: TagListRo
   };
   const address = theirs.get('address') ?? refuse('has no address');
   const scaling = scalingOf(theirs, refuse);
-  if (/^(nsu?|[isgb])=/.test(address)) return { line, name, fields: { address, ...scaling } };
+  // Columns that someone has added are ours, and are checked as such.
+  const added = Object.entries(fields).filter(([key]) => !THEIR_COLUMN.test(nameKey(key)));
+  const twice = added.find(([key]) => nameKey(key) in scaling);
+  if (twice) refuse(`has both Scaling and ${quoted(twice[0])}. Clear one`);
+  const ours: Record<string, string> = { address, ...scaling, ...Object.fromEntries(added) };
+  if (/^(nsu?|[isgb])=/.test(address)) return { line, name, fields: ours };
 
   const theirType = theirs.get('data type') ?? 'Default';
-  const type = TYPES.get(nameKey(theirType));
+  const type = TYPES.get(nameKey(theirType)) ?? OUR_TYPE.exec(nameKey(theirType))?.[0];
   if (!type && nameKey(theirType) !== 'default') {
     refuse(`has the data type ${quoted(theirType)}. Use one of ${[...TYPES.keys()].join(', ')}`);
   }
-  const ours: Record<string, string> = { address, ...(type && { type }), ...scaling };
+  if (type) ours.type = type;
   const [, register, suffix, firstByte] = /^(\d+)\.(\d+)([HL]?)$/i.exec(address) ?? [];
   if (register) {
     ours.address = register;
     ours[firstByte ? 'length' : 'bit'] = suffix;
-    if (firstByte) ours.order = firstByte.toUpperCase() === 'H' ? 'ABCD' : 'BADC';
+    if (firstByte && !theirs.has('order')) ours.order = /h/i.test(firstByte) ? 'ABCD' : 'BADC';
   }
-  for (const key of ['order', 'unitId']) {
-    const added = theirs.get(nameKey(key));
-    if (added) ours[key] = added;
-  }
-  const needsSourceOrder = /32|64/.test(type ?? '') && !ours.order;
+  const needsSourceOrder = /32|64/.test(type ?? '') && !theirs.has('order');
   return { line, name, fields: ours, ...(needsSourceOrder && { needsSourceOrder }) };
 }
 
@@ -55,7 +60,7 @@ function scalingOf(
     refuse(`has ${quoted(scaling)} scaling. Clear it, and use a formula on the raw value`);
   }
   const [rawLow, rawHigh, low, high] = ['raw low', 'raw high', 'scaled low', 'scaled high'].map(
-    (key) => Number(theirs.get(key)?.replace(',', '.')),
+    (key) => Number(theirs.get(key)),
   );
   const scale = (high - low) / (rawHigh - rawLow);
   if (!Number.isFinite(scale)) {

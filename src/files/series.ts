@@ -5,6 +5,7 @@ import {
   parseNumber,
   parseShortDecimal,
   TEXT_MARK,
+  unpadded,
   type WordKind,
 } from './cell-value.js';
 import type { Conventions } from './conventions.js';
@@ -106,8 +107,7 @@ export class Series {
   }
 
   #readOther(cell: string, line: number): number {
-    // Fixed-width exports pad text with NULs.
-    const text = (cell.endsWith('\0') ? cell.slice(0, cell.indexOf('\0')) : cell).trim();
+    const text = unpadded(cell).trim();
     if (text === '') return Number.NaN;
     if (text.startsWith(TEXT_MARK)) return this.#word(cell.trimStart().slice(1), line, false);
     const { decimalMark, isCommaInDoubt } = this.#conventions;

@@ -1,5 +1,5 @@
 import { UserError } from '../user-error.js';
-import { withoutTextMark } from './cell-value.js';
+import { unpadded, withoutTextMark } from './cell-value.js';
 import type { Conventions } from './conventions.js';
 import { isComment, type Named } from './header.js';
 import { Quality } from './quality.js';
@@ -61,6 +61,8 @@ const TOTAL_ROW =
   /^((grand )?totals?|sum|summe|average|avg|mean|min(imum)?|max(imum)?|合计|总计|平均值?):?$/i;
 const MAX_TAGS = 5 * MAX_COLUMNS;
 
+const startsWithDigit = (text: string): boolean => text[0] >= '0' && text[0] <= '9';
+
 /** Checks every row of a table, and hands the values that are wanted to a sorter. */
 export class TableReader {
   readonly channels: OpenChannel[] = [];
@@ -73,12 +75,15 @@ export class TableReader {
   readonly #request: TableRequest;
   readonly #groups: readonly OpenGroup[];
   readonly #namedWidth: number;
+  readonly #tellingIndex: number;
 
   constructor(table: Table, request: TableRequest) {
     this.#table = table;
     this.#request = request;
     const { header, groups, tagColumn, sheet } = table;
     this.#namedWidth = header.rows[0]?.cells.length ?? table.widths[0];
+    const startsWithWords = header.columns[0]?.kind === 'word';
+    this.#tellingIndex = startsWithWords ? (groups[0].time?.column.index ?? 0) : 0;
     const settings = { zone: request.zone, dateOrder: request.conventions.dateOrder };
     this.#groups = groups.flatMap(({ time, columns: all }): OpenGroup[] => {
       const columns = tagColumn ? all : all.filter((column) => request.takes(column));
@@ -142,7 +147,7 @@ export class TableReader {
     this.rowCount++;
     for (const group of this.#groups) {
       const lane = tagColumn
-        ? this.#laneOfTag(group, cellText(row[tagColumn.index]), line)
+        ? this.#laneOfTag(group, unpadded(cellText(row[tagColumn.index])), line)
         : group.lanes.get('');
       if (lane) this.#readGroup(group, this.#channelOf(lane, asset, !group.time), row, line);
     }
@@ -150,9 +155,9 @@ export class TableReader {
 
   #isData(row: Row, line: number): boolean {
     const { header, widths, sheet, groups } = this.#table;
-    const [first = ''] = row;
-    // Nearly every row starts with a digit, and is then none of the exceptions.
-    if (typeof first === 'string' && !(first[0] >= '0' && first[0] <= '9')) {
+    // Nearly every row has a time or a number here, and is then none of the exceptions.
+    const telling = row[this.#tellingIndex] ?? '';
+    if (typeof telling === 'string' && !startsWithDigit(telling)) {
       if (isEmptyRow(row)) {
         const isCounted = row.length > 0 ? sheet.separator !== undefined : this.#namedWidth === 1;
         return isCounted && !groups[0].time && !this.#table.assetColumn;
@@ -161,9 +166,7 @@ export class TableReader {
       if (header.rows.some(({ cells }) => cells.every((cell, at) => cell === cellText(row[at])))) {
         return false;
       }
-      const isTimeOrNumber = header.columns[0].kind !== 'word';
-      const hasNoTime = groups.every(({ time }) => time && cellText(row[time.column.index]) === '');
-      if ((isTimeOrNumber || hasNoTime) && TOTAL_ROW.test(first.trim())) {
+      if (this.#isTotals(row)) {
         countIn(this.skipped, 'of totals');
         return false;
       }
@@ -177,6 +180,18 @@ export class TableReader {
       `${sheet.name}:${line}: the row has ${row.length} cells, where ${width} are expected. ` +
         'Mend it; a cell that holds the separator needs quotes.',
     );
+  }
+
+  #isTotals(row: Row): boolean {
+    if (!TOTAL_ROW.test(cellText(row[0]))) return false;
+    const { header, groups, assetColumn } = this.#table;
+    if (header.columns[0].kind !== 'word') return true;
+    if (groups[0].time) {
+      return groups.every(({ time }) => time && cellText(row[time.column.index]) === '');
+    }
+    // In a column of classes or assets, `average` is a name like any other.
+    const read = [assetColumn, ...this.#groups.flatMap(({ columns }) => columns)];
+    return read.every((column) => column?.index !== 0);
   }
 
   #readGroup(group: OpenGroup, channel: OpenChannel, row: Row, line: number): void {

@@ -1,8 +1,8 @@
 import { UserError } from '../user-error.js';
-import { withoutTextMark } from './cell-value.js';
+import { decimalMarkShownBy, parseNumber, unpadded, withoutTextMark } from './cell-value.js';
 import { fromKepware } from './kepware.js';
 import { openSheets } from './open-sheets.js';
-import { firstRows, type NumberedRow, nameKey, quoted, quotedList } from './sheet.js';
+import { firstRows, type NumberedRow, nameKey, quoted, quotedList, type Sheet } from './sheet.js';
 
 export interface TagListRow {
   readonly line: number;
@@ -15,7 +15,10 @@ export interface TagListRow {
 
 const MAX_TAGS = 100_000;
 const MAX_TITLE_ROWS = 50;
-const NUMERIC_FIELDS = /^(scale|offset|deadband)$/;
+const NUMERIC_COLUMN = /^(scale|offset|(raw|scaled) (low|high))$/;
+/** Only these are passed over. Any other might be a setting under another name, such as `gain`. */
+const NOTE_COLUMN =
+  /^((comment|remark|note)s?|(eng(ineering)?\.? )?units|area|location|no\.?|#|kommentar|bemerkung|beschreibung|einheit|序号|备注|描述|说明|单位)$/;
 
 /** Reads a CSV or xlsx list with columns `name`, `address`, `type` and so on, or Kepware's. */
 export async function readTagList(path: string): Promise<TagListRow[]> {
@@ -30,7 +33,10 @@ export async function readTagList(path: string): Promise<TagListRow[]> {
         throw new UserError(`${sheet.name} lists more than ${MAX_TAGS} tags. Split it in two.`);
       }
       const keys = keysOf(sheet.name, header);
-      const tags = body.map((row) => tagOf(sheet.name, keys, row, sheet.separator !== ','));
+      const tags = withPlainNumbers(
+        sheet,
+        body.map((row) => tagOf(sheet.name, keys, row)),
+      );
       const isKepware = keys.some((key) => nameKey(key) === 'data type');
       return isKepware ? tags.map((tag) => fromKepware(sheet.name, tag)) : tags;
     }
@@ -67,7 +73,6 @@ function tagOf(
   sheetName: string,
   keys: readonly string[],
   { line, cells }: NumberedRow,
-  allowsDecimalComma: boolean,
 ): TagListRow {
   const entries = cells.flatMap((cell, index): [string, string][] => {
     if (cell === '') return [];
@@ -77,10 +82,36 @@ function tagOf(
           'Put quotes around a cell that holds the separator.',
       );
     }
-    const isNumeric = allowsDecimalComma && NUMERIC_FIELDS.test(nameKey(keys[index]));
-    return [[keys[index], withoutTextMark(isNumeric ? cell.replace(',', '.') : cell)]];
+    if (NOTE_COLUMN.test(nameKey(keys[index]))) return [];
+    return [[keys[index], withoutTextMark(unpadded(cell))]];
   });
   const { name, ...fields } = Object.fromEntries(entries);
   if (!name) throw new UserError(`${sheetName}:${line}: the tag has no name. Give it one.`);
   return { line, name, fields };
+}
+
+/** Spells each number as the configuration would. The other cells settle what `1.000` is. */
+function withPlainNumbers(sheet: Sheet, tags: readonly TagListRow[]): TagListRow[] {
+  const numbersOf = ({ fields }: TagListRow): [string, string][] =>
+    Object.entries(fields).filter(([key]) => NUMERIC_COLUMN.test(nameKey(key)));
+  const shown = new Set(tags.flatMap(numbersOf).map(([, cell]) => decimalMarkShownBy(cell)));
+  // A workbook's true numbers have a point, whatever has been typed into its other cells.
+  const shownByAll = sheet.separator ? (['.', ','] as const).filter((mark) => shown.has(mark)) : [];
+  const plain = (cell: string, line: number): string => {
+    const own = decimalMarkShownBy(cell) ?? '.';
+    const marks = own === 'either' ? shownByAll : [own];
+    const isComma = marks.length === 0 ? cell.includes(',') : marks[0] === ',';
+    if (marks.length > 1 || (marks.length === 0 && isComma && sheet.separator !== ';')) {
+      throw new UserError(
+        `${sheet.name}:${line}: ${quoted(cell)} may have a decimal mark or a mark between ` +
+          'thousands. Write decimal points, and nothing between thousands.',
+      );
+    }
+    const value = parseNumber(cell, isComma ? ',' : '.');
+    return Number.isNaN(value) ? cell : String(value);
+  };
+  return tags.map((tag) => {
+    const numbers = numbersOf(tag).map(([key, cell]) => [key, plain(cell, tag.line)]);
+    return { ...tag, fields: { ...tag.fields, ...Object.fromEntries(numbers) } };
+  });
 }

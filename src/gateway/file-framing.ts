@@ -16,12 +16,14 @@ export interface Route {
   readonly isTrend: boolean;
   /** Its file has no times, so each class in it is a case of its own. */
   readonly isTableOfCases: boolean;
-  readonly targets: readonly {
-    readonly asset: number;
-    /** `positions[i]` of the record goes to `slots[i]`. */
-    readonly positions: readonly number[];
-    readonly slots: readonly number[];
-  }[];
+  readonly targets: readonly Target[];
+}
+
+interface Target {
+  readonly asset: number;
+  /** `positions[i]` of the record goes to `slots[i]`. */
+  readonly positions: readonly number[];
+  readonly slots: readonly number[];
 }
 
 /** In a file of lab results alone, equal results this far apart are two results. */
@@ -33,6 +35,7 @@ class AssetFramer {
   readonly #layout: FrameLayout;
   readonly #words: Words;
   readonly #isText: readonly boolean[];
+  readonly #isLab: readonly boolean[];
   readonly #accumulator: FrameAccumulator;
   readonly #heldSlots: readonly number[];
   /** By slot: the latest reading, its time, and the rank of its file. */
@@ -45,6 +48,7 @@ class AssetFramer {
     this.#layout = layout;
     this.#words = words;
     this.#isText = isText;
+    this.#isLab = inputs.map(({ lab }) => lab);
     this.#accumulator = new FrameAccumulator(inputs);
     this.#heldSlots = inputs.flatMap(({ holdMs, lab }, slot) => (holdMs > 0 && !lab ? [slot] : []));
     this.#latest = new Float64Array(inputs.length).fill(Number.NaN);
@@ -52,7 +56,27 @@ class AssetFramer {
     this.#latestRank = new Int32Array(inputs.length);
   }
 
-  add(slot: number, code: number, timeMs: number, route: Route): void {
+  /** Takes the values of the record at `data[at]`. */
+  addRecord(data: Float64Array, at: number, route: Route, { positions, slots }: Target): void {
+    const timeMs = data[at];
+    this.hasRow = true;
+    for (let i = 0; i < slots.length; i++) {
+      const slot = slots[i];
+      const code = data[at + VALUES_AT + positions[i]];
+      // Nearly every value is a number, at a new time, of a tag that is no lab's.
+      const isPlain = Math.abs(code) < WORD_UNIT && this.#latestMs[slot] !== timeMs;
+      if (!isPlain || this.#isLab[slot]) {
+        this.#add(slot, code, timeMs, route);
+        continue;
+      }
+      this.#latest[slot] = code;
+      this.#latestMs[slot] = timeMs;
+      this.#latestRank[slot] = route.rank;
+      this.#accumulator.add(slot, code);
+    }
+  }
+
+  #add(slot: number, code: number, timeMs: number, route: Route): void {
     const { lab: isLab, isClass } = this.#layout.inputs[slot];
     if (Number.isNaN(code)) {
       if (isLab && this.#latestRank[slot] === route.rank) this.#latest[slot] = Number.NaN;
@@ -133,18 +157,15 @@ export class Framing {
   /** Every frame before the record's time must have been closed. */
   add(data: Float64Array, at: number, route: Route): void {
     const timeMs = data[at];
-    for (const { asset, positions, slots } of route.targets) {
-      const framer = this.#framers[asset];
+    for (const target of route.targets) {
+      const { asset } = target;
       if (!this.#isOpen[asset]) {
         const grid = this.#gridOf[asset];
         grid.open.push(asset);
         grid.frameMs = frameTimeMs(timeMs, grid.sampleMs);
         this.#isOpen[asset] = true;
       }
-      framer.hasRow = true;
-      for (let i = 0; i < slots.length; i++) {
-        framer.add(slots[i], data[at + VALUES_AT + positions[i]], timeMs, route);
-      }
+      this.#framers[asset].addRecord(data, at, route, target);
     }
   }
 

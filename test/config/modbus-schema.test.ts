@@ -34,6 +34,7 @@ test('a row of text means the same as typed values', () => {
 });
 
 test.each([
+  [{ address: 400001, type: 'int16', unit: '2' }, /unit: .*`unitId`/],
   [{ address: 17 }, /^address: 17 does not say which table.*holding:0/],
   [{ address: '4001' }, /^address: 4001 does not say/],
   [{ address: 400000, type: 'int16' }, /^address: 400000 is outside 400001 to 465536/],

@@ -58,6 +58,31 @@ test("maps Kepware's columns to ours", async () => {
 });
 
 test.each([
+  ['name;address;scale;offset\na;1;1.000;−0,5', { scale: '1000', offset: '-0.5' }],
+  ['name;address;scale;offset\na;1;1,250;1 000', { scale: '1.25', offset: '1000' }],
+  ['name,address,scale,offset\na,1,"1,000",0.5', { scale: '1000', offset: '0.5' }],
+  ['name,address,scale\na,1,1.250', { scale: '1.25' }],
+  ['No.,name,address,Unit,Remarks\n7,a,1,°C,new', { Unit: '°C' }],
+  ['name,address,gain\na,1,10', { gain: '10' }],
+  ['Name,Address,Data Type,Scale\na,1,INT16,0.1', { type: 'int16', Scale: '0.1' }],
+  [
+    'Tag Name,Address,Data Type,Scaling,Raw Low,Raw High,Scaled Low,Scaled High\n' +
+      'a,1,Word,Linear,0,"10,000",0.5,100.5',
+    { type: 'uint16', scale: '0.01', offset: '0.5' },
+  ],
+])('keeps the settings of %j, and drops its notes', async (content, fields) => {
+  const [row] = await readTagList(scratchFile(content));
+  const { address, ...rest } = row.fields;
+  expect([address, rest]).toEqual(['1', fields]);
+});
+
+test.each([
+  ['name,address,scale\na,1,"1,000"\n', /:2: "1,000" may have a decimal mark or/],
+  [
+    'Name,Address,Data Type,Scaling,Raw Low,Raw High,Scaled Low,Scaled High,scale\n' +
+      'a,1,Word,Linear,0,1,0,2,3',
+    /:2: "a" has both Scaling and "scale"/,
+  ],
   ['Point,Register\na,1\n', /:1: .*lacks name and address; it has "Point", "Register"/],
   ['name,address\na,1\n,2\n', /:3: the tag has no name/],
   ['name,address\na,1\nb,2,5\n', /:3: "5" stands in a column with no header/],

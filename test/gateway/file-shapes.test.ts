@@ -197,3 +197,17 @@ test('lists the columns of a file with no configuration', async () => {
   const { columns } = await listFileColumns(scratchFile(long('tag,time,value,quality', '', '')));
   expect(columns.map(({ name }) => name)).toEqual(['load', '$RT_OFF$', 'o2']);
 });
+
+test('passes over the totals of a table of cases, but not a class of that name', async () => {
+  const layouts = [layoutOf(['grade', 'heat'])];
+  const options = { start: '2024-01-31T08:00Z' };
+  const named = 'sample,heat,grade\nS-1,10,good\nS-2,20,poor\nTotal,30,\n';
+  expect((await readRows([named], layouts, options)).rows).toHaveLength(2);
+  const { rows } = await readRows(['grade,heat\ngood,10\naverage,20\n'], layouts, options);
+  expect(rows[1]).toEqual(['2024-01-31T08:01', 'average', 20]);
+});
+
+test("reads a tag's name that is padded with NULs", async () => {
+  const padded = long('Tag,Time,Value,Quality', '192', '0').replace('load,', 'load\0\0,');
+  expect((await readRows([padded], [unit])).rows).toEqual(EXPECTED);
+});
