@@ -129,6 +129,17 @@ export default async function adviceReal(dataFolder: string): Promise<Figure[]> 
         value: percentWith('advice', guidance),
         unit: '%',
       },
+      {
+        name: `${plant.name}: later frames in which advice was withdrawn`,
+        value:
+          100 *
+          mean(
+            guidance.map((said) =>
+              Number(said.status === 'reference' && /withdrawn/.test(said.missing)),
+            ),
+          ),
+        unit: '%',
+      },
       ...heldUp(plant, guidance),
       {
         name: `${plant.name}, ${PLACEBO_SHIFTS.length} placebos: later frames with advice`,

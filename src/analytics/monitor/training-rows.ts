@@ -30,8 +30,11 @@ export function chooseTrainingRows(
   stepMs: number,
 ): TrainingRows | { waitingFor: string } {
   const needed = leastFrames(stepMs, columns.length);
-  const rowsWith = (column: Float64Array, rows: readonly number[]): number[] =>
-    rows.filter((row) => Math.abs(column[row]) < LARGEST_VALUE);
+  const rowsWith = (column: Float64Array, rows: readonly number[]): readonly number[] => {
+    const hasValue = (row: number): boolean => Math.abs(column[row]) < LARGEST_VALUE;
+    // Copies of a million rows for each tag would be the peak of training's memory.
+    return rows.every(hasValue) ? rows : rows.filter(hasValue);
+  };
   const bestFirst = columns
     .map((column, index) => ({ index, count: rowsWith(column, usableRows).length }))
     .sort((a, b) => b.count - a.count);
