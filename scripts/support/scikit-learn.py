@@ -5,8 +5,13 @@ import time
 from itertools import combinations
 
 import numpy as np
+from scipy import linalg
 from sklearn.cluster import KMeans
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.manifold import spectral_embedding
 from sklearn.metrics import fowlkes_mallows_score
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import normalize
 
 
 def lloyd(values, dimensions, weights, start):
@@ -54,5 +59,32 @@ def stability(sets, dimensions, maxK, bootstraps, starts):
     }
 
 
-jobs = {"lloyd": lloyd, "agreement": agreement, "stability": stability}
+def ls_svm(points, targets, sharpness, linear, gamma, queries):
+    points, queries = (np.array(rows) * np.sqrt(sharpness) for rows in (points, queries))
+    own, across = (
+        rbf_kernel(rows, points, gamma=1) + linear * rows @ points.T for rows in (points, queries)
+    )
+    ones = np.ones((len(points), 1))
+    system = np.block([[0, ones.T], [ones, own + np.eye(len(points)) / gamma]])
+    bias, *weights = linalg.solve(system, [0, *targets])
+    # A large constant in the kernel leaves the bias all but unpenalised.
+    ridge = KernelRidge(alpha=1 / gamma, kernel="precomputed").fit(own + 1e5, targets)
+    return {
+        "bordered": (across @ weights + bias).tolist(),
+        "ridge": ridge.predict(across + 1e5).tolist(),
+    }
+
+
+def spectral(points, width, k):
+    affinity = rbf_kernel(points, gamma=1 / (2 * width**2))
+    np.fill_diagonal(affinity, 0)
+    roots = np.sqrt(affinity.sum(axis=1))
+    rows = spectral_embedding(affinity, n_components=k, drop_first=False, random_state=0)
+    return {
+        "values": linalg.eigvalsh(affinity / np.outer(roots, roots))[::-1].tolist(),
+        "rows": normalize(rows).tolist(),
+    }
+
+
+jobs = {job.__name__: job for job in (lloyd, agreement, stability, ls_svm, spectral)}
 print(json.dumps([jobs[sys.argv[1]](**case) for case in json.load(sys.stdin)]))

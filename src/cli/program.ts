@@ -52,7 +52,7 @@ withFileOptions(
     async () => (await import('./demo.js')).demoCommand,
   ),
 )
-  .argument('[plant]', 'turbine, potline or boiler', 'turbine')
+  .argument('[plant]', 'turbine, potline, column or boiler', 'turbine')
   .option('--file <files...>', "serve these files' rows to the asset that -c describes")
   .option('--speed <times>', 'how much faster than real time', positiveNumber)
   .option('--minutes <count>', 'stop after this many simulated minutes', positiveNumber)

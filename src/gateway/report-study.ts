@@ -20,6 +20,7 @@ import type { HistoryReader } from '../store/history.js';
 import type { ModelStore } from '../store/models.js';
 import type { AssetStudy, BenchmarkStudy, MonitorStudy } from '../web/report/study.js';
 import { GuidanceLog, VerdictLog } from './report-logs.js';
+import { studySoftSensors } from './report-soft-sensors.js';
 import { testPeriodOf } from './report-test-period.js';
 import { type FittingModels, loadFittingModels } from './stored-models.js';
 
@@ -62,6 +63,7 @@ export function studyAsset(
     steady: logs.steady,
     monitors: new Map(monitors),
     classifiers: studyClassifiers(asset, fitting),
+    softSensors: studySoftSensors(asset, history, fitting),
   };
   return { ...study, benchmark: logs.guidance && studyBenchmark(study, fitting, logs.guidance) };
 }

@@ -7,24 +7,32 @@ export function formName({ form, members }: Pick<FormErrors, 'form' | 'members'>
   return form === 'linear' ? 'linear model' : 'single LS-SVM';
 }
 
+type FramesText = (frames: number) => string;
+
 /** Such as `0, 4 to 7`: how many frames back a tag was found to matter. Empty if it has none. */
-export function lagsText(terms: readonly Term[], tag: string): string {
+export function lagsOf(terms: readonly Term[], tag: string, text: FramesText = String): string {
   return terms
     .filter((term) => term.tag === tag && !term.isMinor)
     .sort((a, b) => a.nearest - b.nearest || a.farthest - b.farthest)
-    .map(({ nearest, farthest }) => (nearest === farthest ? nearest : `${nearest} to ${farthest}`))
+    .map(({ nearest, farthest }) =>
+      nearest === farthest ? text(nearest) : `${text(nearest)} to ${text(farthest)}`,
+    )
     .join(', ');
 }
 
-export function feedbackText(settings: SoftSensorSettings, model: SoftSensorModel): string {
-  const lags = lagsText(model.terms, settings.target);
+export function feedbackText(
+  settings: SoftSensorSettings,
+  model: SoftSensorModel,
+  text?: FramesText,
+): string {
+  const lags = lagsOf(model.terms, settings.target, text);
   if (lags) return `Past results are inputs, at lags ${lags}.`;
   return model.bias ? 'Past results correct its bias.' : 'Past results are not used.';
 }
 
 export function describeSoftSensor(settings: SoftSensorSettings, model: SoftSensorModel): string[] {
   const { terms, results, validation } = model;
-  const lags = settings.inputs.map((tag) => ({ tag, text: lagsText(terms, tag) }));
+  const lags = settings.inputs.map((tag) => ({ tag, text: lagsOf(terms, tag) }));
   const lagged = lags.filter(({ text }) => text !== '' && text !== '0');
   const constant = lags.filter(({ text }) => text === '').map(({ tag }) => tag);
   const strays = results.strays > 0 ? `, leaving out ${results.strays} far from any like them` : '';

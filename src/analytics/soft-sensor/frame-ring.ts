@@ -20,7 +20,7 @@ export class FrameRing {
     if (frame < this.#newest || frame - this.#newest > length) this.#values.fill(Number.NaN);
     else
       for (let at = this.#newest + 1; at < frame; at++) this.#values[this.#slot(at)] = Number.NaN;
-    this.#values[this.#slot(frame)] = value;
+    this.#values[this.#slot(frame)] = Number.isFinite(Math.fround(value)) ? value : Number.NaN;
     this.#newest = frame;
   }
 

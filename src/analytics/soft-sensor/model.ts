@@ -1,4 +1,5 @@
 import type { BiasModel } from './bias-tracker.js';
+import type { PackedComparisons } from './comparisons.js';
 import type { PackedPredictor } from './predictor.js';
 
 /** The mean of a tag from `nearest` to `farthest` frames ago. The target's tag means its results. */
@@ -49,7 +50,11 @@ export interface SoftSensorModel {
   /** Half the 90 % interval, scaled, before anything widens it. */
   readonly halfWidth: number;
   readonly results: { readonly used: number; readonly strays: number };
-  readonly validation: Errors & { readonly results: number; readonly forms: readonly FormErrors[] };
+  readonly validation: Errors & {
+    readonly results: number;
+    readonly forms: readonly FormErrors[];
+    readonly shown: PackedComparisons;
+  };
 }
 
 /** The share of results that the interval should hold. */

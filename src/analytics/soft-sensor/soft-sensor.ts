@@ -105,7 +105,7 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
     const present = this.#slots.map((slot) => values[slot]);
     for (const [at, ring] of this.#rings.entries()) ring.put(frame, present[at] - ranges[at][0]);
     this.#results?.advanceTo(frame);
-    const bad = this.#tags.filter((_, at) => !Number.isFinite(this.#rings[at].at(frame)));
+    const bad = this.#tags.filter((_, at) => Number.isNaN(this.#rings[at].at(frame)));
     if (bad.length > 0) return silence(`no value for ${bad.join(', ')}`);
 
     const first = this.#run && frame - this.#run.last <= this.#longestLag ? this.#run.first : frame;
@@ -113,7 +113,6 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
     const excesses = present.map((value, at) => excess(value, ranges[at]));
     const doubt = this.#fillPoint(frame, excesses);
     const estimate = predict(this.#predictor, this.#point);
-    if (!Number.isFinite(estimate)) return silence('an earlier input was out of all range');
     const stretch = 1 + Math.max(...excesses) / FAR;
     const { bias = 0, variance = 1 } = (drift && this.#results?.biasAt(frame, drift)) ?? {};
     const reach = stretch * Math.sqrt(halfWidth ** 2 * variance + Z_90 ** 2 * doubt);

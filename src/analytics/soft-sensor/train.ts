@@ -2,18 +2,22 @@ import type { Points } from '../../numerics/kernel-blend.js';
 import { packFloats } from '../../numerics/packed-floats.js';
 import { transposed } from '../../numerics/points.js';
 import { seededRandom } from '../../numerics/random.js';
-import { dot } from '../../numerics/summary-statistics.js';
+import { dot, pick, spreadIndices } from '../../numerics/summary-statistics.js';
 import type { EstimatorHistory } from '../estimator.js';
 import type { OnProgress } from '../table.js';
+import { type PackedComparisons, packComparisons } from './comparisons.js';
 import type { Errors, SoftSensorModel } from './model.js';
 import { packPredictor } from './predictor.js';
 import { feedbackFrames, type SoftSensorSettings } from './settings.js';
 import { FormFitter } from './training/forms.js';
-import { prepareStudy } from './training/study.js';
+import { prepareStudy, type Study } from './training/study.js';
 import { chooseForm, halfWidthOf, type Validated, validateForms } from './training/validation.js';
 
 export { describeSoftSensor } from './describe.js';
 export type { SoftSensorModel } from './model.js';
+
+/** Kept with the model, for the report to draw. */
+const SHOWN_RESULTS = 200;
 
 /** Of centred points. The diagonal is raised so that 32 bits, or few points, leave it invertible. */
 function packedCovariance(points: Points): string {
@@ -25,6 +29,22 @@ function packedCovariance(points: Points): string {
       .map((other, b) => dot(column, other) / points.length + (a === b ? raise : 0)),
   );
   return packFloats(Float32Array.from(triangle));
+}
+
+function someComparisons(
+  study: Study,
+  { errors, variances }: Validated,
+  halfWidth: number,
+): PackedComparisons {
+  const some = spreadIndices(errors.length, SHOWN_RESULTS);
+  const last = (column: Float64Array): Float64Array => pick(column.subarray(-errors.length), some);
+  const results = last(study.targets);
+  return packComparisons(
+    last(study.frames),
+    results,
+    last(errors).map((error, at) => results[at] - error),
+    last(variances).map((variance) => halfWidth * Math.sqrt(variance)),
+  );
 }
 
 export function trainSoftSensor(
@@ -51,6 +71,7 @@ export function trainSoftSensor(
   const chosen = chooseForm(validated);
   const predictor = packPredictor(fitter.fit(chosen.form, study));
   onProgress(1);
+  const halfWidth = halfWidthOf(chosen);
   const errorsOf = ({ rmse, errors }: Validated): Errors => ({
     rmse: target.scale * rmse,
     largestError: target.scale * errors.reduce((most, error) => Math.max(most, Math.abs(error)), 0),
@@ -64,11 +85,12 @@ export function trainSoftSensor(
     covariance: packedCovariance(points),
     ranges,
     ...(chosen.bias && { bias: chosen.bias }),
-    halfWidth: halfWidthOf(chosen),
+    halfWidth,
     results: { used: points.length, strays },
     validation: {
       ...errorsOf(chosen),
       results: chosen.errors.length,
+      shown: someComparisons(study, chosen, halfWidth),
       forms: validated.map((each) => ({
         form: each.form,
         members: each.members,

@@ -3,6 +3,7 @@ import type { Frame } from '../../asset/frame.js';
 import { type Config, loadConfig } from '../../config/load-config.js';
 import { trainFromFrames } from '../../gateway/train-from-history.js';
 import { BoilerScenario } from '../../simulator/boiler-scenario.js';
+import { ColumnScenario } from '../../simulator/column-scenario.js';
 import { PotlineScenario } from '../../simulator/potline-scenario.js';
 import type { PlantScenario } from '../../simulator/scenario.js';
 import { SteamScenario } from '../../simulator/steam-scenario.js';
@@ -17,6 +18,7 @@ const scanMsOf = ({ sources }: Config): number =>
 /** Each has a configuration of its name in config/. */
 const PLANTS = new Map<string, (config: Config) => PlantScenario>([
   ['turbine', (config) => new SteamScenario(config.assets[0], scanMsOf(config), Date.now())],
+  ['column', (config) => new ColumnScenario(config.assets[0], Date.now())],
   ['potline', (config) => new PotlineScenario(config.assets, Date.now())],
   ['boiler', (config) => new BoilerScenario(config.assets[0], Date.now())],
 ]);

@@ -3,6 +3,7 @@ import { conditionText } from '../../analytics/benchmark/conditions.js';
 import type { Guidance } from '../../analytics/benchmark/guidance.js';
 import type { Classification } from '../../analytics/classifier/classifier.js';
 import type { Verdict } from '../../analytics/monitor/verdict.js';
+import type { SoftEstimate } from '../../analytics/soft-sensor/soft-sensor.js';
 import type { AssetEvent } from '../../asset/messages.js';
 import type { Config } from '../../config/load-config.js';
 import { UserError } from '../../user-error.js';
@@ -32,8 +33,12 @@ export async function watchMessages(
     const payload = JSON.parse(bytes.toString());
     const levels = topic.split('/').slice(3);
     const lineOf =
-      { guidance: guidanceLine, monitors: verdictLine, classifiers: classLine }[levels[1]] ??
-      eventLine;
+      {
+        guidance: guidanceLine,
+        monitors: verdictLine,
+        'soft-sensors': estimateLine,
+        classifiers: classLine,
+      }[levels[1]] ?? eventLine;
     const { gist, text, repeats } = lineOf(payload);
     const [last, timeMs] = [printed.get(topic), Date.parse(payload.time)];
     if (last?.gist === gist && !(repeats && timeMs - last.timeMs >= REPEAT_AFTER_MS)) return;
@@ -44,7 +49,7 @@ export async function watchMessages(
   const subtopics = [
     'guidance',
     'events',
-    ...(assets.length === 1 ? ['monitors/+', 'classifiers/+'] : []),
+    ...(assets.length === 1 ? ['monitors/+', 'soft-sensors/+', 'classifiers/+'] : []),
   ];
   await client.subscribeAsync(subtopics.map((subtopic) => `trimtab/${gateway}/+/+/${subtopic}`));
   return () => client.endAsync(true);
@@ -68,6 +73,14 @@ function classLine({ class: label, confidence, reason, extrapolating }: Classifi
   if (label === null) return { gist: `${reason}`, text: `none: ${reason}` };
   const far = extrapolating ? `; far outside training: ${extrapolating.join(', ')}` : '';
   return { gist: `${label}${far}`, text: `${label}, confidence ${confidence}${far}` };
+}
+
+function estimateLine(estimate: SoftEstimate & { unit?: string }): Line {
+  const { value, low, high, reason, extrapolating, unit = '' } = estimate;
+  if (value === null) return { gist: `${reason}`, text: `none: ${reason}` };
+  const warning = extrapolating ? `; far outside training: ${extrapolating.join(', ')}` : '';
+  const text = `${value} (${low} to ${high}) ${unit}`.trimEnd() + warning;
+  return { gist: warning, text, repeats: true };
 }
 
 function eventLine({ seq, kind, text }: AssetEvent): Line {

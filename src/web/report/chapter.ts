@@ -6,6 +6,7 @@ import { historySection, steadySection } from './history-section.js';
 import { type Content, type Html, html, notice } from './html.js';
 import { ledgerHeadlines, ledgerSection } from './ledger-section.js';
 import { monitorHeadlines, monitorSections } from './monitor-section.js';
+import { softSensorHeadlines, softSensorSections } from './soft-sensor-section.js';
 import type { AssetStudy } from './study.js';
 import { testSection } from './test-section.js';
 import { type ReportSetting, View } from './view.js';
@@ -21,12 +22,14 @@ const SECTIONS: readonly ((view: View) => Content)[] = [
   clustersSection,
   monitorSections,
   classifierSections,
+  softSensorSections,
 ];
 const HEADLINES: readonly ((view: View) => string[])[] = [
   adviceHeadline,
   ledgerHeadlines,
   monitorHeadlines,
   classifierHeadlines,
+  softSensorHeadlines,
 ];
 
 export interface Chapter {
@@ -48,7 +51,7 @@ export function assetChapter(study: AssetStudy, setting: ReportSetting): Chapter
   const headlines = HEADLINES.flatMap((of) => of(view));
   return {
     name,
-    headlines: headlines.length > 0 ? headlines : ['No benchmark or monitor is configured'],
+    headlines: headlines.length > 0 ? headlines : ['No analytic is configured'],
     body: html`${notices}${SECTIONS.map((of) => of(view))}`,
   };
 }

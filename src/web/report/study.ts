@@ -6,6 +6,9 @@ import type { Statement } from '../../analytics/ledger/ledger.js';
 import type { TrialResult, TrialState } from '../../analytics/ledger/trial.js';
 import type { MonitorState } from '../../analytics/monitor/monitor.js';
 import type { Contributor } from '../../analytics/monitor/verdict.js';
+import type { Comparison } from '../../analytics/soft-sensor/comparisons.js';
+import type { SoftSensorModel } from '../../analytics/soft-sensor/model.js';
+import type { SoftSensorSettings } from '../../analytics/soft-sensor/settings.js';
 import type { AssetDefinition } from '../../asset/definition.js';
 import type { TrainingTable } from '../../asset/training-table.js';
 
@@ -19,6 +22,7 @@ export interface AssetStudy {
   readonly steady: Float32Array;
   readonly benchmark?: BenchmarkStudy;
   readonly ledger?: LedgerStudy;
+  readonly softSensors?: readonly SoftSensorStudy[];
   /** By name, those that have a model. */
   readonly monitors: ReadonlyMap<string, MonitorStudy>;
   readonly classifiers: ReadonlyMap<string, { model: ClassifierModel; provenance: Provenance }>;
@@ -82,6 +86,19 @@ export interface LedgerStudy {
   readonly months: readonly Statement[];
   readonly shifts: readonly (Statement & { readonly firstMs: number })[];
   readonly trial?: TrialState & { readonly result: TrialResult };
+}
+
+export interface SoftSensorStudy {
+  readonly name: string;
+  readonly settings: SoftSensorSettings;
+  readonly trained?: TrainedSensor;
+}
+
+export interface TrainedSensor {
+  readonly model: SoftSensorModel;
+  readonly provenance: Provenance;
+  /** The results that have come since it was trained. */
+  readonly later: readonly Comparison[];
 }
 
 export interface MonitorStudy {

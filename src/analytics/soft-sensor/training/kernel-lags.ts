@@ -15,6 +15,7 @@ import { horizonOf, isAvailable, windowsOf } from './windows.js';
 const CASES = { most: 150, leastEachTerm: 6 };
 /** What a move must gain, in twice the log-likelihood. Neighbouring windows are much alike. */
 const BAR = 8;
+const SINGLE_LAGS = 16;
 const SWEEPS = 2;
 
 /** What one of these cases is worth, where the errors of neighbours are alike. */
@@ -51,7 +52,7 @@ export function shiftByKernel(
       const costOf = (term: Term): number =>
         evidenceCost(blocksOf(terms.with(at, term)), settings) + (term.farthest > 0 ? bar : 0);
       let least = costOf(terms[at]) - (terms[at].farthest > 0 ? bar / 2 : 0);
-      for (const window of windowsOf(tag, horizon)) {
+      for (const window of windowsOf(tag, horizon, SINGLE_LAGS)) {
         if (!isAvailable(book, window, cases)) continue;
         const cost = costOf(window);
         if (cost < least) [terms[at], least, moved] = [window, cost, true];

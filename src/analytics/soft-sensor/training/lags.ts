@@ -9,6 +9,7 @@ import { edgesTo, horizonOf, isAvailable, windowsOf } from './windows.js';
 
 /** Tried before the whole horizon, as a long window easily stands in for a slow drift. */
 const SHORT_HORIZONS = [8, 32];
+const SINGLE_LAGS = 48;
 const RESULT_LAG_COUNTS = [16, 8, 4, 2];
 const RESULT_RUN = 8;
 const CASES_EACH_RUNG = 20;
@@ -173,7 +174,7 @@ export function findTerms(
 ): Term[] {
   const horizon = horizonOf(book, cases);
   const results = resultTerms(book, cases);
-  const candidates = [...tags.flatMap((tag) => windowsOf(tag, horizon)), ...results];
+  const candidates = [...tags.flatMap((tag) => windowsOf(tag, horizon, SINGLE_LAGS)), ...results];
   const complete = book.complete(results, cases);
   const most = Math.min(SEARCH.mostCases, Math.floor(SEARCH.mostCells / candidates.length));
   const some = spreadIndices(complete.length, most).map((at) => complete[at]);

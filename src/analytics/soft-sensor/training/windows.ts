@@ -3,7 +3,6 @@ import type { Term } from '../model.js';
 import type { Casebook } from './casebook.js';
 
 const HORIZON = { leastFrames: 32, mostFrames: 2048, ms: 6 * 3_600_000, shareOfHistory: 0.1 };
-const SINGLE_LAGS = 16;
 const LEAST_AVAILABLE_SHARE = 0.7;
 
 /** The longest lag, in frames. */
@@ -21,12 +20,12 @@ export function edgesTo(horizon: number): number[] {
 }
 
 /** Single lags, then windows that widen with age: behind a dead time, or reaching to the present. */
-export function windowsOf(tag: string, horizon: number): Term[] {
+export function windowsOf(tag: string, horizon: number, singleLags: number): Term[] {
   const edges = edgesTo(horizon);
   const spans = edges.flatMap((from, at) =>
     [edges[at + 1], edges[at + 3], 0].map((to) => [Math.min(from, to), Math.max(from, to) - 1]),
   );
-  const singles = Array.from({ length: SINGLE_LAGS }, (_, at) => [at + 1, at + 1]);
+  const singles = Array.from({ length: singleLags }, (_, at) => [at + 1, at + 1]);
   return [...singles, ...spans.filter(([nearest, farthest]) => farthest > nearest)]
     .filter(([, farthest]) => farthest <= horizon)
     .map(([nearest, farthest]) => ({ tag, nearest, farthest }));
