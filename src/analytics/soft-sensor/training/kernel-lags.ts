@@ -2,18 +2,18 @@
 // hide in it. Here each input is moved to the window under which the multi-model is likeliest.
 import { evidenceCost, tuneByEvidence } from '../../../numerics/ls-svm-tuning.js';
 import { partition } from '../../../numerics/multi-model.js';
-import { type Examples, pickExamples } from '../../../numerics/points.js';
+import { type Examples, pickExamples, transposed } from '../../../numerics/points.js';
 import type { Random } from '../../../numerics/random.js';
 import { spectralClusters } from '../../../numerics/spectral.js';
 import { dot, spreadIndices } from '../../../numerics/summary-statistics.js';
 import type { Term } from '../model.js';
-import type { Casebook } from './casebook.js';
+import { type Casebook, presentTerm } from './casebook.js';
 import { tabulate } from './scaled-cases.js';
 import { robustResiduals } from './strays.js';
 import { horizonOf, isAvailable, windowsOf } from './windows.js';
 
 const CASES = { most: 150, leastEachTerm: 6 };
-/** What a move must gain, in twice the log-likelihood. Neighbouring windows are much alike. */
+/** What a move must gain, in twice the log-likelihood, in an input whose windows are much alike. */
 const BAR = 8;
 const SINGLE_LAGS = 16;
 const SWEEPS = 2;
@@ -23,6 +23,14 @@ function caseWorth(examples: Examples): number {
   const left = robustResiduals(examples);
   const alike = Math.max(0, dot(left.subarray(1), left) / dot(left, left)) ** 2;
   return (1 - alike) / (1 + alike);
+}
+
+/** The less an input resembles its own last frame, the more chances its windows have to fit. */
+function chancesOf(book: Casebook, tag: string, cases: readonly number[]): number {
+  const [now, before] = transposed(
+    tabulate(book, [presentTerm(tag), { tag, nearest: 1, farthest: 1 }], cases).points,
+  );
+  return 1 + SINGLE_LAGS * 2 * (1 - dot(now, before) / cases.length);
 }
 
 export function shiftByKernel(
@@ -39,7 +47,7 @@ export function shiftByKernel(
   const start = tabulate(book, terms, cases);
   const clusters = partition(start.points, spectralClusters, random);
   // With more cases than are looked at here, the linear search had the better view.
-  const bar = (BAR * Math.log(Math.E * (allCases.length / cases.length))) / caseWorth(start);
+  const caution = Math.log(Math.E * (allCases.length / cases.length)) / caseWorth(start);
   const blocksOf = (tried: readonly Term[]): Examples[] => {
     const examples = tabulate(book, tried, cases);
     return clusters.map((cluster) => pickExamples(examples, cluster));
@@ -49,6 +57,7 @@ export function shiftByKernel(
     const settings = tuneByEvidence(blocksOf(terms), [...terms.keys()]);
     for (const [at, { tag }] of found.entries()) {
       if (terms.some((other, place) => other.tag === tag && place !== at)) continue;
+      const bar = caution * (BAR + 2 * Math.log(chancesOf(book, tag, cases)));
       const costOf = (term: Term): number =>
         evidenceCost(blocksOf(terms.with(at, term)), settings) + (term.farthest > 0 ? bar : 0);
       let least = costOf(terms[at]) - (terms[at].farthest > 0 ? bar / 2 : 0);

@@ -143,17 +143,23 @@ class LagSearch {
     return best.term;
   }
 
-  /** An early term may only have stood in for later ones. Each input keeps at least one. */
+  /**
+   * An early term may only have stood in for later ones, or have made up for the guesses in cases
+   * that lack a lag. Each input keeps at least one.
+   */
   #prune(grown: readonly Term[]): Term[] {
-    const count = this.#cases.length;
-    let kept = [...grown];
-    for (const term of grown) {
-      const others = kept.filter((other) => other !== term);
-      if (!others.some(({ tag }) => tag === term.tag)) continue;
-      const { gain } = this.#fitOf(others, count).evidenceFor(this.#column(term));
-      if (gain < Math.log(count)) kept = others;
+    const complete = this.#book.complete(grown, this.#cases);
+    const cases = complete.length > this.#cases.length / 2 ? complete : this.#cases;
+    const columns = new Map(grown.map((term) => [term, this.#book.filledColumn(term, cases)]));
+    for (const [term, column] of [...columns].reverse()) {
+      const others = [...columns].filter(([other]) => other !== term);
+      if (!others.some(([{ tag }]) => tag === term.tag)) continue;
+      const fit = new ForwardSelection(pick(this.#book.results, cases), cases.length);
+      for (const [, other] of others) fit.add(other);
+      const bar = term.farthest > 0 ? this.#bar : Math.log(cases.length);
+      if (fit.evidenceFor(column).gain < bar) columns.delete(term);
     }
-    return kept;
+    return [...columns.keys()];
   }
 
   #earnsPlace(fit: ForwardSelection, term: Term): boolean {
