@@ -21,13 +21,15 @@ export interface Bias {
 
 /** In standard deviations. */
 const SURPRISE = 4;
+const MOST_UNSETTLED = 10;
 
 /** A Kalman filter over the differences between results and the model, at any spacing. */
 export class BiasTracker {
   readonly #model: BiasModel;
   readonly #state: DriftState;
   readonly #observed = new Float64Array(1);
-  #lastSurprise = 0;
+  /** The last difference, in the noise's standard deviations, if it was a surprise. */
+  #unsettled = 0;
 
   constructor(model: BiasModel) {
     this.#model = model;
@@ -38,7 +40,13 @@ export class BiasTracker {
     };
   }
 
+  /** Until a surprise is borne out or not, either may be so, and the variance says that. */
   at(frame: number): Bias {
+    const { bias, variance } = this.#settledAt(frame);
+    return { bias, variance: variance + Math.min(this.#unsettled ** 2, MOST_UNSETTLED ** 2) / 2 };
+  }
+
+  #settledAt(frame: number): Bias {
     const { walk, wander, fade } = this.#model;
     const state = this.#state;
     const elapsed = frame - (state.time ?? frame);
@@ -54,16 +62,15 @@ export class BiasTracker {
   /** In time order. `doubt` is a variance that this one difference has beyond the usual. */
   add(frame: number, difference: number, doubt = 0): void {
     const { noiseVariance } = this.#model;
-    const { bias, variance } = this.at(frame);
-    const squared = (difference - bias) ** 2 / noiseVariance;
+    const { bias, variance } = this.#settledAt(frame);
+    const miss = (difference - bias) / Math.sqrt(noiseVariance);
     const ownNoise = doubt / noiseVariance;
-    const surprise =
-      squared > SURPRISE ** 2 * (variance + ownNoise) ? Math.sign(difference - bias) : 0;
-    const isConfirmed = surprise === this.#lastSurprise;
-    this.#lastSurprise = surprise;
+    const isSurprise = miss ** 2 > SURPRISE ** 2 * (variance + ownNoise);
     // One surprise is taken for a bad result. A second on the same side is a step in the plant.
-    if (surprise !== 0 && !isConfirmed) return;
-    if (surprise !== 0) this.#state.walkVariance += squared;
+    const isStep = isSurprise && miss * this.#unsettled > 0;
+    this.#unsettled = isSurprise && !isStep ? miss : 0;
+    if (this.#unsettled !== 0) return;
+    if (isStep) this.#state.walkVariance += miss ** 2;
     this.#state.time ??= frame;
     this.#observed[0] = difference;
     whitenNext(this.#model, this.#state, frame, 1 / (1 + ownNoise), this.#observed);

@@ -31,7 +31,7 @@ export class FormFitter {
   readonly #mostSupports: number;
   readonly #random: Random;
   readonly #clusterer: Clusterer;
-  #refined: LsSvmSettings | undefined;
+  #refined: { settings: LsSvmSettings; examples: number } | undefined;
 
   constructor(terms: readonly Term[], random: Random, clusterer: Clusterer = spectralClusters) {
     const keys = terms.map(({ tag, isMinor }) => isMinor ?? tag);
@@ -53,22 +53,26 @@ export class FormFitter {
     const clusters =
       form === 'ls-svm' ? [[...points.keys()]] : partition(points, this.#clusterer, this.#random);
     const settings = this.#tune(left, clusters);
+    // Refined widths suit that many supports to an example.
+    const supports =
+      (this.#mostSupports * points.length) / (this.#refined?.examples ?? points.length);
     if (clusters.length === 1) {
-      return { plane, blend: blendOfOne(fitLsSvm(left, settings, this.#mostSupports).model) };
+      return { plane, blend: blendOfOne(fitLsSvm(left, settings, Math.round(supports)).model) };
     }
-    const each = Math.round((1.5 * this.#mostSupports) / clusters.length);
+    const each = Math.round((1.5 * supports) / clusters.length);
     return { plane, blend: fitMultiModel(left, clusters, settings, each, this.#random) };
   }
 
   #tune(left: Examples, clusters: readonly number[][]): LsSvmSettings {
-    if (this.#refined) return this.#refined;
+    if (this.#refined) return this.#refined.settings;
     const blocks = clusters.flatMap((each) => dealt(each, clusters.length > 1 ? 1 : BLOCK.count));
     const likeliest = tuneByEvidence(
       blocks.map((block) => pickExamples(left, block)),
       this.#groups,
     );
     if (left.points.length < MANY_EXAMPLES) return likeliest;
-    this.#refined = refineOnLater(left, likeliest, this.#groups, this.#mostSupports);
-    return this.#refined;
+    const settings = refineOnLater(left, likeliest, this.#groups, this.#mostSupports);
+    this.#refined = { settings, examples: left.points.length };
+    return settings;
   }
 }

@@ -46,7 +46,7 @@ class LagSearch {
     this.#target = pick(book.results, cases);
     this.#present = present;
     this.#candidates = candidates.filter((term) => isAvailable(this.#book, term, this.#cases));
-    this.#bar = 2 * Math.log(1 + this.#candidates.length) + 2;
+    this.#bar = 2 * Math.log(1 + this.#candidates.length) + 4;
   }
 
   find(horizon: number): Term[] {
