@@ -16,7 +16,7 @@ const NO_VALUE = new RegExp(
 );
 /** These mean no value among numbers, but are names like any other among class names or modes. */
 const NO_VALUE_AMONG_NUMBERS =
-  /^(bad|error|err|failed|fail|invalid|missing|none|na|nd|shutdown|configure|timeout|uncertain|undefined|offline)$/;
+  /^(bad|error|err|failed|fail|invalid|missing|none|na|nd|shutdown|configure|timeout|uncertain|undefined|offline|pending|tbd|cancell?ed|not (tested|measured)|待测|未测)$/;
 
 const PLAIN_NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 const GROUPED = {

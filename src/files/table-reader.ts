@@ -76,6 +76,7 @@ export class TableReader {
   readonly #groups: readonly OpenGroup[];
   readonly #namedWidth: number;
   readonly #tellingIndex: number;
+  readonly #caseLines = new Map<string, number>();
 
   constructor(table: Table, request: TableRequest) {
     this.#table = table;
@@ -210,9 +211,21 @@ export class TableReader {
         ? series[at].skip(objection)
         : series[at].read(row[columns[at].index], line);
     }
+    if (this.#table.hasCasesByDay) this.#refuseSecondCase(`${channel.kind} ${timeMs}`, line);
     channel.repeatedHour.follow(timeMs);
     if (times.repeatsAfterMs) channel.repeatedHour.hold(timeMs, times.repeatsAfterMs, values);
     else if (time || !isEmptyRow(row)) this.#add(timeMs, channel.kind, values);
+  }
+
+  /** In one frame, their inputs would be averaged under the class of the last. */
+  #refuseSecondCase(day: string, line: number): void {
+    const first = this.#caseLines.get(day);
+    this.#caseLines.set(day, line);
+    if (first === undefined) return;
+    throw new UserError(
+      `${this.#table.sheet.name}:${line}: this case has the same date as line ${first}, and no time ` +
+        'of day. Add --start with a recent time, to take the rows one `sample` apart.',
+    );
   }
 
   #add(timeMs: number, kind: number, values: Float64Array): void {

@@ -17,7 +17,7 @@ import {
   quotedList,
   type Sheet,
 } from './sheet.js';
-import { bestTime, type TimeColumn, timeColumns } from './time-columns.js';
+import { bestTime, hasTimeOfDay, type TimeColumn, timeColumns } from './time-columns.js';
 
 export interface ValueColumn extends Column {
   readonly quality?: Column;
@@ -39,12 +39,16 @@ export interface Table {
   /** Set where each row is one reading of the tag that it names. */
   readonly tagColumn?: Column;
   readonly assetColumn?: Column;
+  /** Its rows are labelled cases with only a date, so two on one day cannot be told apart. */
+  readonly hasCasesByDay?: boolean;
   /** How many cells a row may have. */
   readonly widths: readonly number[];
 }
 
 export interface TableHints {
   readonly expectedNames: readonly string[];
+  /** Those of them that hold a classifier's classes. */
+  readonly classNames?: readonly string[];
   readonly assetColumn?: string;
   /** Rows can be dated without a time column, so a doubtful one is not taken. */
   readonly hasStart: boolean;
@@ -90,7 +94,17 @@ export async function openTable(sheet: Sheet, hints: TableHints): Promise<Table>
   const time = bestTime(header, times);
   const long = time && longColumns(header, rest, expectedKeys);
   if (long) return { ...table, tagColumn: long.tag, groups: [{ time, columns: [long.value] }] };
-  return { ...table, groups: [{ time, columns: withQuality(rest, isExpected) }] };
+  const classKeys = new Set(hints.classNames?.map(nameKey));
+  const hasCasesByDay =
+    time !== undefined &&
+    !hasTimeOfDay(header, time) &&
+    rest.filter(isExpected).length > 1 &&
+    rest.flatMap(namesOf).some((name) => classKeys.has(nameKey(name)));
+  const values = withQuality(rest, isExpected);
+  const dates = time ? samplesOf(header, time.column) : [];
+  if (hasCasesByDay && hints.hasStart && new Set(dates).size < dates.length)
+    return { ...table, groups: [{ columns: values }] };
+  return { ...table, hasCasesByDay, groups: [{ time, columns: values }] };
 }
 
 async function headOf(sheet: Sheet): Promise<NumberedRow[]> {

@@ -1,3 +1,5 @@
+import { ZONE_ABBREVIATIONS } from './zone-abbreviations.js';
+
 export const DATE_ORDERS = ['DMY', 'MDY', 'YMD'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
@@ -16,8 +18,9 @@ const DATE = [
 const HALF_DAY = '[ap]\\.?m\\.?|[上下]午';
 const CLOCK =
   `(?:(${HALF_DAY}) ?)?(\\d\\d?):(\\d\\d?)(?::(\\d\\d?)(?:[.,](\\d+)|:(\\d{3}))?)? ?(${HALF_DAY})?` +
-  ' ?(z|utc|gmt)? ?([-+]\\d\\d?(?::?\\d\\d)?)?';
-const DATE_AND_CLOCK = new RegExp(`^(${DATE})(?:(?:[t_]|,?\\s+)${CLOCK})?$`, 'i');
+  ` ?(?:(z|utc|gmt)? ?([-+]\\d\\d?(?::?\\d\\d)?)?|(${[...ZONE_ABBREVIATIONS.keys()].join('|')}))`;
+const WEEKDAY = '(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ';
+const DATE_AND_CLOCK = new RegExp(`^(?:${WEEKDAY})?(${DATE})(?:(?:[t_]|,?\\s+)${CLOCK})?$`, 'i');
 const CLOCK_ALONE = new RegExp(`^${CLOCK}$`, 'i');
 
 export interface WrittenTime {
@@ -27,6 +30,8 @@ export interface WrittenTime {
   readonly clockMs: number;
   /** Ahead of UTC. Undefined for a local time. */
   readonly offsetMs?: number;
+  /** Such as `CET`. */
+  readonly zoneAbbreviation?: string;
 }
 
 export function splitTime(text: string): WrittenTime | undefined {
@@ -45,6 +50,7 @@ export function splitTime(text: string): WrittenTime | undefined {
     date: match[1],
     clockMs: minutes < 60 && seconds <= 60 && clockMs <= DAY_MS ? clockMs : Number.NaN,
     offsetMs: match[10] ? parseOffsetMs(match[10]) : match[9] ? 0 : undefined,
+    zoneAbbreviation: match[11],
   };
 }
 

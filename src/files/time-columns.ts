@@ -18,6 +18,8 @@ export interface TimeColumn {
   readonly offsetMs?: number;
 }
 
+const SAMPLING_NAME = /sampled|sampling|sample ?(date|time)|collect|taken|probenahme|[采取]样/;
+
 const hasTimeName = (column: Column): boolean => namesOf(column).some(isTimeName);
 const numberOf = (text: string): number => Number(text.replace(',', '.'));
 
@@ -47,13 +49,14 @@ export function timeColumns(
   return unreadable ? [{ column: unreadable }] : [];
 }
 
-/** Of several, one with a time of day, then one called time, then one whose zone is known. */
+/** Of several: one with a time of day, that of a lab's sampling, one called time, a zoned one. */
 export function bestTime(header: Header, times: readonly TimeColumn[]): TimeColumn | undefined {
   const merit = (time: TimeColumn): number => {
     const [sample = ''] = samplesOf(header, time.column);
     const isZoned = (time.offsetMs ?? splitTime(sample)?.offsetMs) !== undefined;
     return (
-      4 * Number(hasTimeOfDay(header, time)) +
+      8 * Number(hasTimeOfDay(header, time)) +
+      4 * Number(namesOf(time.column).some((name) => SAMPLING_NAME.test(nameKey(name)))) +
       2 * Number(hasTimeName(time.column)) +
       Number(isZoned)
     );
@@ -61,7 +64,7 @@ export function bestTime(header: Header, times: readonly TimeColumn[]): TimeColu
   return times.toSorted((a, b) => merit(b) - merit(a))[0];
 }
 
-function hasTimeOfDay(header: Header, { column, clock, numbers }: TimeColumn): boolean {
+export function hasTimeOfDay(header: Header, { column, clock, numbers }: TimeColumn): boolean {
   const showsOne = (text: string): boolean =>
     numbers === 'Excel' ? numberOf(text) % 1 > 0 : Boolean(splitTime(spellDigits(text))?.clockMs);
   return clock !== undefined || numbers === 'Unix' || samplesOf(header, column).some(showsOne);

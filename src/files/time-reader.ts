@@ -11,6 +11,7 @@ import {
 } from './time-cell.js';
 import type { TimeColumn } from './time-columns.js';
 import type { TimeZone } from './time-zone.js';
+import { ZONE_ABBREVIATIONS } from './zone-abbreviations.js';
 
 export interface TimeSettings {
   readonly zone?: TimeZone;
@@ -59,11 +60,26 @@ export class TimeReader {
       this.#lastDateMs = this.#dateMs(written.date, line);
     }
     const localMs = this.#lastDateMs + written.clockMs;
-    const offsetMs = written.offsetMs ?? statedOffsetMs;
-    if (Number.isNaN(localMs + (offsetMs ?? 0))) throw this.#unreadable(text, line);
+    if (Number.isNaN(localMs + (written.offsetMs ?? statedOffsetMs ?? 0)))
+      throw this.#unreadable(text, line);
+    const offsetMs = written.zoneAbbreviation
+      ? this.#offsetMsOf(written.zoneAbbreviation, localMs, line)
+      : (written.offsetMs ?? statedOffsetMs);
     this.#lastTimeMs = this.#instantMs(localMs, offsetMs, text, line);
     this.#lastText = text;
     return this.#lastTimeMs;
+  }
+
+  #offsetMsOf(abbreviation: string, localMs: number, line: number): number {
+    const hours = ZONE_ABBREVIATIONS.get(abbreviation.toLowerCase()) ?? [];
+    const fitting = hours
+      .map((each) => each * 3_600_000)
+      .filter((offsetMs) => hours.length === 1 || this.#settings.zone?.shows(localMs, offsetMs));
+    if (fitting.length > 0) return fitting[0];
+    throw new UserError(
+      `${this.#placeOf(line)}: ${abbreviation} is the name of several zones. Set \`timezone\` in ` +
+        'the configuration to the one that is meant, such as America/Chicago or Asia/Shanghai.',
+    );
   }
 
   #dateMs(date: string, line: number): number {

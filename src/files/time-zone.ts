@@ -31,6 +31,12 @@ export class TimeZone {
     return localMs - afterMs >= changeMs ? localMs - afterMs : Number.NaN;
   }
 
+  /** Whether the clock showed this time while it was that far ahead of UTC. */
+  shows(localMs: number, offsetMs: number): boolean {
+    const { beforeMs, afterMs, changeMs } = this.#offsetsNear(localMs);
+    return offsetMs === (localMs - offsetMs < changeMs ? beforeMs : afterMs);
+  }
+
   /** How much later the clock shows this time again, or 0. */
   repeatsAfterMs(localMs: number): number {
     const { beforeMs, afterMs, changeMs } = this.#offsetsNear(localMs);

@@ -29,7 +29,8 @@ export interface FileOptions {
 
 export interface FileInput {
   readonly slot: number;
-  /** Set if it holds text: the first word of it, as an error for whoever expects numbers. */
+  readonly holdsText: boolean;
+  /** Its first word, as an error for whoever expects numbers. */
   readonly notANumber?: UserError;
 }
 
@@ -69,7 +70,7 @@ export async function readFileFrames(
     const inputs = inputsOf(reading, layouts);
     const isText = layouts.map((): boolean[] => []);
     inputs.forEach((found, asset) => {
-      for (const { slot, notANumber } of found) isText[asset][slot] = notANumber !== undefined;
+      for (const { slot, holdsText } of found) isText[asset][slot] = holdsText;
     });
     const framing = new Framing(layouts, reading.words, isText);
     return {
@@ -122,16 +123,20 @@ function inputsOf(reading: FileReading, layouts: readonly FrameLayout[]): FileIn
   for (const { feeds } of reading.sheets) {
     for (const { asset, slot, series } of feeds) feeding[asset][slot].push(series);
   }
-  return feeding.map((bySlot) =>
+  return feeding.map((bySlot, asset) =>
     bySlot.flatMap((all, slot): FileInput[] => {
       const wordy = all.find(({ firstWord }) => firstWord);
-      if (!wordy?.firstWord) return all.length > 0 ? [{ slot }] : [];
+      const numeric = all.find(({ numberCount }) => numberCount > 0);
+      // A few cases may all be of a class called `bad` or `none`.
+      const holdsText = !numeric && layouts[asset].inputs[slot].isClass === true;
+      if (!wordy?.firstWord) return all.length > 0 ? [{ slot, holdsText }] : [];
       const { line, text } = wordy.firstWord;
       const fault = (problem: string, remedy: string): UserError =>
         wordy.fault(line, text, problem, remedy);
-      const numeric = all.find(({ numberCount }) => numberCount > 0);
       if (!numeric) {
-        return [{ slot, notANumber: fault('is not a number', 'Mend or empty the cell') }];
+        return [
+          { slot, holdsText: true, notANumber: fault('is not a number', 'Mend or empty the cell') },
+        ];
       }
       throw fault(
         `is not a number, as at ${numeric.sheetName}:${numeric.firstNumberLine}`,

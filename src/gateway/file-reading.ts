@@ -47,6 +47,7 @@ export class FileReading {
   readonly routes: Route[] = [];
   readonly #settings: ReadingSettings;
   readonly #sorter: RecordSorter;
+  readonly #classNames: readonly string[];
   readonly #expectedNames: readonly string[];
   readonly #assetsByName: ReadonlyMap<string, number>;
   /** By asset and slot: where the next file with no times carries on. */
@@ -57,7 +58,11 @@ export class FileReading {
     this.#settings = settings;
     this.#sorter = sorter;
     const inputs = assets.flatMap((asset) => layouts[asset].inputs);
-    this.#expectedNames = [...new Set(inputs.flatMap(({ from, name }) => [from, name]))];
+    const namesOf = (some: typeof inputs): string[] => [
+      ...new Set(some.flatMap(({ from, name }) => [from, name])),
+    ];
+    this.#expectedNames = namesOf(inputs);
+    this.#classNames = namesOf(inputs.filter(({ isClass }) => isClass));
     const keys = layouts.map(({ name }) => nameKey(name));
     const isUnique = (key: string): boolean => keys.indexOf(key) === keys.lastIndexOf(key);
     this.#assetsByName = new Map([
@@ -70,6 +75,7 @@ export class FileReading {
     const { assetColumn, startMs } = this.#settings;
     const hints = {
       expectedNames: this.#expectedNames,
+      classNames: this.#classNames,
       assetColumn,
       hasStart: startMs !== undefined,
     };

@@ -211,3 +211,40 @@ test("reads a tag's name that is padded with NULs", async () => {
   const padded = long('Tag,Time,Value,Quality', '192', '0').replace('load,', 'load\0\0,');
   expect((await readRows([padded], [unit])).rows).toEqual(EXPECTED);
 });
+
+test.each([
+  ['2024-01-31 09:00 CET', undefined, '2024-01-31T08:00'],
+  ['Wed, 31 Jan 2024 08:00:00 GMT', undefined, '2024-01-31T08:00'],
+  ['31-Jan-24 2:00:00 AM CST', 'America/Chicago', '2024-01-31T08:00'],
+  ['2024-01-31 16:00 CST', 'Asia/Shanghai', '2024-01-31T08:00'],
+  ['2024-11-03 01:30 EST', 'America/New_York', '2024-11-03T06:30'],
+  ['2024-11-03 01:30 EDT', 'America/New_York', '2024-11-03T05:30'],
+])('reads %s under the zone %s', async (time, timezone, expected) => {
+  const { rows } = await readRows([`time,load,o2\n"${time}",1,2\n`], [unit], { timezone });
+  expect(rows).toEqual([[expected, 1, 2]]);
+});
+
+test("refuses an abbreviation that is not the configured zone's", async () => {
+  await expect(readRows([timed(`${T0} CST`, `${T1} CST`)], [unit])).rejects.toThrow(
+    /:2: CST is the name of several zones. Set `timezone`/,
+  );
+});
+
+test("dates a lab's result by its sampling, and passes over one that is pending", async () => {
+  const report = `Date,Sampled,purity\n2024-01-31 12:00,${T0},99.5\n2024-01-31 13:00,${T1},pending\n`;
+  const { rows } = await readRows([report], [layoutOf([{ name: 'purity', lab: true }])]);
+  expect(rows).toEqual([
+    ['2024-01-31T08:00', 99.5],
+    ['2024-01-31T08:01', null],
+  ]);
+});
+
+test('never averages two cases of one day, and takes `bad` for a class', async () => {
+  const layouts = [layoutOf(['heat', { name: 'grade', isClass: true }])];
+  const cases = 'date,heat,grade\n2024-01-31,10,bad\n2024-01-31,20,none\n';
+  await expect(readRows([cases], layouts)).rejects.toThrow(/:3: .*same date as line 2.*--start/);
+  expect((await readRows([cases], layouts, { start: '2024-01-31T08:00Z' })).rows).toEqual([
+    ['2024-01-31T08:00', 10, 'bad'],
+    ['2024-01-31T08:01', 20, 'none'],
+  ]);
+});
