@@ -6,7 +6,7 @@ import { gasOptions } from './held-out.js';
 import type { NormalModel, TagAxis } from './normal-model.js';
 import { windowFrames } from './pace.js';
 import type { Yardstick } from './scorer.js';
-import { extendAlong } from './tracks.js';
+import { extendAlong, partOnTracks } from './tracks.js';
 
 /** In scales. Anything farther is as abnormal, and its square stays finite. */
 const FARTHEST = 1e6;
@@ -39,6 +39,7 @@ export class NormalSpace {
       windowFrames: windowFrames(model.stepMs),
       limits: model.limits,
       usualEnergy: model.usualEnergy,
+      onTrack: model.axes.map((_, axis) => partOnTracks(model.tracks, axis)),
     };
   }
 

@@ -31,6 +31,8 @@ export interface Yardstick {
   readonly windowFrames: number;
   readonly limits: Statistics;
   readonly usualEnergy: number;
+  /** By axis, from 0 to 1: how far it moves with the load or the weather. */
+  readonly onTrack?: readonly number[];
 }
 
 export interface ScorerState {
@@ -77,10 +79,10 @@ export class Scorer {
     this.#squaredEnergy = state?.squaredEnergy ?? this.yardstick.usualEnergy ** 2;
   }
 
-  /** Returns the score. `doubt` widens every limit. */
+  /** Returns the score. `doubt` widens the limits, but not that of a lone tag off the tracks. */
   update(residual: Float64Array, doubt = 1): number {
     const { shift, pull, tagEnergies, statistics } = this;
-    const { instant, lasting, limits, windowFrames } = this.yardstick;
+    const { instant, lasting, limits, windowFrames, onTrack } = this.yardstick;
     const size = shift.length;
     const rate = 1 / windowFrames;
     this.#squaredEnergy += rate * (instant.measure(residual, pull) - this.#squaredEnergy);
@@ -96,15 +98,20 @@ export class Scorer {
     statistics.tagEnergy = Math.sqrt(tagEnergies[noisiest]);
     statistics.joint = Math.sqrt(lasting.measure(shift, pull));
     let largest = 0;
+    let doubted = 0;
     for (let axis = 0; axis < size; axis++) {
       const squared = (pull[axis] * pull[axis]) / lasting.diagonal[axis];
+      const widening = 1 + (doubt - 1) * (onTrack?.[axis] ?? 0);
+      doubted = Math.max(doubted, squared / (widening * widening));
       if (squared <= largest) continue;
       largest = squared;
       this.tagAxis = axis;
     }
     statistics.tag = Math.sqrt(largest);
-    this.shiftScore =
-      Math.max(statistics.tag / limits.tag, statistics.joint / limits.joint) / doubt;
+    this.shiftScore = Math.max(
+      Math.sqrt(doubted) / limits.tag,
+      statistics.joint / limits.joint / doubt,
+    );
     this.energyScore =
       Math.max(statistics.energy / limits.energy, statistics.tagEnergy / limits.tagEnergy) / doubt;
     if (this.shiftScore > SHIFT_CEILING) scale(shift, SHIFT_CEILING / this.shiftScore);

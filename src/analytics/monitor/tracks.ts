@@ -8,6 +8,7 @@ import {
   quantileOfSorted,
   sortedValues,
   spreadIndices,
+  sum,
 } from '../../numerics/summary-statistics.js';
 import { DAY_MS } from './pace.js';
 
@@ -109,6 +110,12 @@ export function reachedAfter(reached: number, beyond: number, stepMs: number): n
 /** How many times less exact the relations between tags are that far out, since they may curve. */
 export function doubtAt(beyond: number): number {
   return Math.min(MOST_DOUBT, 1 + DOUBT_PER_LENGTH * Math.max(0, beyond - SEEN_BEYOND));
+}
+
+/** 1 for an axis that has its even share of the tracks or more, and 0 for one with none. */
+export function partOnTracks(tracks: readonly Track[], axis: number): number {
+  const shares = tracks.map(({ direction }) => direction.length * direction[axis] ** 2);
+  return Math.min(1, Math.sqrt(sum(shares)));
 }
 
 function travelOf(positions: readonly number[]): number {
