@@ -119,6 +119,16 @@ describe('a trend', () => {
     expect(estimates).toEqual(results.values.map((value) => expect.closeTo(value, 0)));
   });
 
+  it('carries in a lab result from before its span', async () => {
+    const tags = { ...LAB_TAGS, twice: { formula: '2 * ash + 0 * load' } };
+    const { command, get, shownAfter } = await servedBoiler({
+      keys: { tags, monitors: { m: { tags: ['twice'] } } },
+    });
+    await command({ action: 'lab', tag: 'ash', value: 7, sampled: iso(LIVE_MS - 600 * MINUTE) });
+    await shownAfter(3, 'state');
+    expect(known((await trendOf(get, '1h', 'twice')).actual)).toEqual([14, 14, 14]);
+  });
+
   it('is refused for an unknown asset, or too long a span', async () => {
     const { ask } = await servedBoiler();
     expect((await ask('/api/trend?asset=none&span=1h')).status).toBe(404);

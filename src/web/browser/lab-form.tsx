@@ -18,13 +18,13 @@ export function LabForm({
   const { words, time, nowMs } = useScreen();
   const said = words.lab;
   const commander = useCommander(asset.root);
-  const [chosen, setChosen] = useState(asset.entered[0]);
+  const [chosen, setChosen] = useState(asset.entered[0].tag);
   const [mode, setMode] = useState<string>('add');
   // It starts empty: a time that was filled in would be left as it is, and misdate the sample.
   const [sampled, setSampled] = useState('');
   const [written, setWritten] = useState('');
   const [{ done }, setDone] = useState<{ done?: Notice }>({});
-  const tag = asset.entered.includes(chosen) ? chosen : asset.entered[0];
+  const { tag, classes } = asset.entered.find((each) => each.tag === chosen) ?? asset.entered[0];
   const unit = unitIn(asset.units, tag);
   const instants = time.instantsOf(sampled);
 
@@ -62,7 +62,7 @@ export function LabForm({
       <label>
         {said.tag}
         <select value={tag} onChange={({ currentTarget }) => setChosen(currentTarget.value)}>
-          {asset.entered.map((each) => (
+          {asset.entered.map(({ tag: each }) => (
             <option key={each} value={each}>
               {each}
             </option>
@@ -75,6 +75,7 @@ export function LabForm({
           required
           autocomplete="off"
           maxLength={100}
+          list={classes.length > 0 ? 'classes' : undefined}
           disabled={mode === 'withdraw'}
           value={written}
           onInput={({ currentTarget }) => setWritten(currentTarget.value)}
@@ -111,6 +112,11 @@ export function LabForm({
         </select>
       </label>
       <Signature />
+      <datalist id="classes">
+        {classes.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
       <div class="actions">
         <p role="status">
           {done && <Mark shape="normal" />}

@@ -20,10 +20,16 @@ function chartOf(words: Words, timeZone: string, trend: Trend, shown: TagTrend):
   const label = model && words.trend[model.kind];
   if (model?.low && model.high)
     layers.push({ kind: 'band', tone: 'main', x, low: model.low, y: model.high });
-  const own = model || results ? words.trend.actual : undefined;
-  if (actual.length > 0) layers.push({ kind: 'line', tone: 'plain', label: own, x, y: actual });
-  if (model)
-    layers.push({ kind: classes ? 'dots' : 'line', tone: 'main', label, x, y: model.centre });
+  const own = model && words.trend.actual;
+  // Beside lab results, the line is the result that stood at each time.
+  const tone = results && model?.kind !== 'estimate' ? 'faint' : 'plain';
+  if (actual.length > 0) layers.push({ kind: 'line', tone, label: own, x, y: actual });
+  if (model && !classes) layers.push({ kind: 'line', tone: 'main', label, x, y: model.centre });
+  if (model && classes) {
+    // Just above the lab's row, which would hide them.
+    const y = model.centre.map((place) => (place ?? Number.NaN) + 0.25);
+    layers.push({ kind: 'dots', tone: 'main', label, x, y });
+  }
   if (results) {
     const { seconds, values } = results;
     const sizePx = values.length > 100 ? 4 : 8;

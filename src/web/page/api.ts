@@ -61,7 +61,7 @@ export function pageApi(look: () => PlantView): Handler {
     if (!viewed) return refusal(404, 'There is no such asset.');
     const { pipeline, models } = viewed;
     const toMs = plant.nowMs;
-    if (route === 'GET /api/asset') return live(assetViewOf(plant, pipeline));
+    if (route === 'GET /api/asset') return live(assetViewOf(plant, viewed));
     if (route === 'GET /api/trend') {
       const spanMs = parseDurationMs(query.get('span') ?? '');
       if (!spanMs || spanMs > LONGEST_TREND_MS) return refusal(400, 'Give a span of at most 31d.');

@@ -16,6 +16,7 @@ import { TargetResults } from '../../asset/target-results.js';
 import type { PlantView } from './plant-view.js';
 
 const SLICE_MS = 4;
+const LONGEST_HOLD_MS = 31 * 86_400_000;
 const FRAMES_BETWEEN_LOOKS_AT_THE_TIME = 64;
 /** A chart has a few hundred points, and this many frames settle each of them. */
 const MOST_FRAMES_DERIVED = 50_000;
@@ -129,11 +130,17 @@ export async function walkFrames(
     labSlots.some((slot) => !Number.isNaN(values[slot]) || texts?.has(slot));
   const { startMs, estimate } = estimation(walk, asset, visitor);
   const deriver = new FrameDeriver(asset, { estimate });
-  let [count, nextMs] = [0, Number.NEGATIVE_INFINITY];
-  for (const raw of plant.frames(asset, { fromMs: Math.min(fromMs, startMs) - leadMs, toMs })) {
+  let nextMs = Math.min(fromMs, startMs) - leadMs;
+  // Before that, only the lab results that may still stand are of interest.
+  const heldMs = Math.min(
+    LONGEST_HOLD_MS,
+    Math.max(0, ...labSlots.map((slot) => asset.inputs[slot].maxAgeMs)),
+  );
+  let count = 0;
+  for (const raw of plant.frames(asset, { fromMs: nextMs - heldMs, toMs })) {
     if (++count % FRAMES_BETWEEN_LOOKS_AT_THE_TIME === 0 && pacer.isDue) await pacer.pause();
     if (raw.timeMs < nextMs && (labSlots.length === 0 || !hasResult(raw))) continue;
-    nextMs = Math.min(startMs, raw.timeMs + strideMs);
+    nextMs = Math.max(nextMs, Math.min(startMs, raw.timeMs + strideMs));
     const frame = deriver.derive(raw);
     if (frame.timeMs >= fromMs) visitor.frame(frame);
   }

@@ -1,4 +1,6 @@
 // The views that a page asks for every second. They are made from what MQTT was last told.
+
+import type { ClassifierModel } from '../../analytics/classifier/model.js';
 import type { ShownAlerts } from '../../asset/alerts/alert-book.js';
 import {
   type AssetDefinition,
@@ -10,8 +12,9 @@ import { type GroupPipeline, groupRoot } from '../../asset/group-pipeline.js';
 import { GUIDANCE_SUBTOPIC } from '../../asset/guidance-stage.js';
 import { LEDGER_SUBTOPIC } from '../../asset/ledger-stage.js';
 import { noMessages, validUntilMs } from '../../asset/messages.js';
+import { estimatorPart } from '../../asset/model-parts.js';
 import type { AssetPipeline } from '../../asset/pipeline.js';
-import type { PlantView } from './plant-view.js';
+import type { PlantView, ViewedAsset } from './plant-view.js';
 import {
   type Alerting,
   type AssetSummary,
@@ -177,7 +180,23 @@ export function overviewOf(plant: PlantView): Overview {
   };
 }
 
-export function assetViewOf(plant: PlantView, pipeline: AssetPipeline): AssetView {
+function enteredOf({ pipeline: { asset }, models }: ViewedAsset): AssetView['entered'] {
+  const order = leadingTags(asset);
+  const classesOf = (tag: string): string[] =>
+    asset.estimators
+      .filter(({ kind, settings }) => kind === 'classifiers' && settings.target === tag)
+      .flatMap(
+        (each) =>
+          (models.get(estimatorPart(each))?.body as ClassifierModel | undefined)?.classes ?? [],
+      )
+      .map(String);
+  return enteredTags(asset)
+    .map(({ name }) => ({ tag: name, classes: [...new Set(classesOf(name))] }))
+    .sort((a, b) => order.indexOf(a.tag) - order.indexOf(b.tag));
+}
+
+export function assetViewOf(plant: PlantView, viewed: ViewedAsset): AssetView {
+  const { pipeline } = viewed;
   const { asset, lastFrame } = pipeline;
   const present = new Present(plant, pipeline);
   const group = plant.groups.find(
@@ -195,7 +214,7 @@ export function assetViewOf(plant: PlantView, pipeline: AssetPipeline): AssetVie
     monitors: present.under('monitors/'),
     softSensors: present.under('soft-sensors/'),
     classifiers: present.under('classifiers/'),
-    entered: enteredTags(asset).map(({ name }) => name),
+    entered: enteredOf(viewed),
   };
 }
 

@@ -97,7 +97,7 @@ export async function trendOf(viewed: ViewedAsset, walk: Walk): Promise<Trend> {
     const ofLab = lab?.trend.shown();
     return {
       tag,
-      actual: lab?.isRare ? [] : means.column(slotOf(tag)),
+      actual: ofLab?.classes || (lab?.isRare && lab.estimator) ? [] : means.column(slotOf(tag)),
       ...ofLab,
       model: ofLab?.model ?? modelled.get(tag),
       band: bands.find((band) => band.tag === tag),

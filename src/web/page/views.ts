@@ -142,13 +142,13 @@ export interface AssetView extends AssetSummary {
   readonly monitors: readonly MonitorView[];
   readonly softSensors: readonly SoftSensorView[];
   readonly classifiers: readonly ClassifierView[];
-  /** The tags that take a lab result. */
-  readonly entered: readonly string[];
+  /** The tags that take a lab result, with the classes that a model knows of each. */
+  readonly entered: readonly { readonly tag: string; readonly classes: readonly string[] }[];
 }
 
 export interface TagTrend {
   readonly tag: string;
-  /** A mean for each of the trend's times. Empty for a lab tag. */
+  /** A mean for each of the trend's times; of a lab tag, the result that stood. May be empty. */
   readonly actual: readonly number[];
   /** The objective's benchmark, a lever's target, or a soft sensor's estimate. */
   readonly model?: {
