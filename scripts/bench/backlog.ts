@@ -1,6 +1,6 @@
 // What the outbox and the MQTT output cost, and how fast a backlog drains to mosquitto.
 import { spawn } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
@@ -13,6 +13,7 @@ import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { shortestFloat32 } from '../../src/sources/float32.js';
 import type { Figure } from '../figure.js';
 import { type Mosquitto, startMosquitto } from '../support/mosquitto.js';
+import { bytesWrittenBy } from '../support/process-use.js';
 
 const DAY_SECONDS = 86_400;
 const TOPIC = 'trimtab/bench/sources/plc/telemetry';
@@ -48,10 +49,10 @@ async function steadyCost(broker: Mosquitto, folder: string, isOnline: boolean):
     }
   };
   await run(50);
-  const [cpuBefore, writtenBefore] = [process.cpuUsage(), bytesWritten()];
+  const [cpuBefore, writtenBefore] = [process.cpuUsage(), bytesWrittenBy(process.pid)];
   await run(scans);
   const { user, system } = process.cpuUsage(cpuBefore);
-  const written = (bytesWritten() - writtenBefore) / (tags * scans);
+  const written = (bytesWrittenBy(process.pid) - writtenBefore) / (tags * scans);
   await delivery.close();
   const { delivered } = delivery.status().buffer;
   if (isOnline && delivered < scans) throw new Error(`Only ${delivered} scans were delivered`);
@@ -155,9 +156,4 @@ function noisyScanner(tags: number): Scanner {
   let done = 0;
   return (delivery, timeMs) =>
     delivery.telemetry('plc', tagNames, timeMs, scans[done++ % DISTINCT_SCANS]);
-}
-
-/** What Linux has sent to the block device for this process. */
-function bytesWritten(): number {
-  return Number(/^write_bytes: (\d+)/m.exec(readFileSync('/proc/self/io', 'utf8'))?.[1]);
 }

@@ -24,8 +24,8 @@ export default async function measure(): Promise<Figure[]> {
   });
   const { trained } = usual;
   return [
-    { name: '--help', value: usual.help.wallSeconds, unit: 's' },
-    { name: 'check', value: usual.check.wallSeconds, unit: 's' },
+    { name: '--help', value: usual.help.wallSeconds, unit: 's', atMost: 0.3 },
+    { name: 'check', value: usual.check.wallSeconds, unit: 's', atMost: 0.3 },
     {
       name: `import, ${PUBLISHED_ROWS} rows of 12 tags`,
       value: usual.imported.wallSeconds,
@@ -55,6 +55,7 @@ export default async function measure(): Promise<Figure[]> {
       name: 'replay',
       value: Math.round(PUBLISHED_ROWS / usual.replayed.wallSeconds),
       unit: 'rows a second',
+      atLeast: 40_000,
     },
     { name: 'export', value: usual.exported.wallSeconds, unit: 's' },
   ];

@@ -224,10 +224,10 @@ export class OutboxFile {
   }
 
   private measure(): void {
-    const [pageBytes, pages, freePages] = ['page_size', 'page_count', 'freelist_count'].map(
+    const [pages, freePages] = ['page_count', 'freelist_count'].map(
       (name) => this.sql(`PRAGMA ${name}`).pluck().get() as number,
     );
-    this.size = { fileBytes: pages * pageBytes, usedBytes: (pages - freePages) * pageBytes };
+    this.size = { fileBytes: pages * PAGE_BYTES, usedBytes: (pages - freePages) * PAGE_BYTES };
   }
 
   private sql(text: string): Statement {

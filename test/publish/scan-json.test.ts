@@ -93,6 +93,12 @@ describe('a packed scan', () => {
     },
   );
 
+  it('takes 5 bytes for a float32 that comes as a double, and keeps all its digits', () => {
+    const body = packScan({ values: [Math.fround(0.1)], quality: NO_REASONS });
+    expect(body.length).toBe(5);
+    expect(String(scanJson({ seq: 1 }, ['a'], body))).toContain('"a":0.10000000149011612}');
+  });
+
   it('keeps long runs of left-out tags, a dead device and long text small and in place', () => {
     const values = [
       ...Array(700).fill(undefined),

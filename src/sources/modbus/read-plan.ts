@@ -9,11 +9,18 @@ export interface PlannedTag {
   readonly index: number;
 }
 
+/** `count` tags that are decoded alike, and follow one another both on the wire and in a scan. */
+export interface Run extends PlannedTag {
+  count: number;
+}
+
 /** Tags that one request reads. */
 export interface Block {
   readonly request: ReadRequest;
   /** By address. */
   readonly tags: readonly PlannedTag[];
+  /** The same tags. Going by these, a scan need not fetch each tag's settings from memory. */
+  readonly runs: readonly Run[];
   /** For a block that goes unanswered while its unit answers others. */
   readonly silence: BackOff;
   /** Why its tags had no value when it was last asked for. */
@@ -58,7 +65,24 @@ export function blockOf(tags: readonly PlannedTag[]): Block {
   const { unitId, table, address } = tags[0].tag;
   const end = tags.reduce((last, { tag }) => Math.max(last, tag.address + tag.size), 0);
   const request = readRequest(unitId, table, address, end - address);
-  return { request, tags, silence: new BackOff(), reason: 'timeout' };
+  return { request, tags, runs: runsOf(tags), silence: new BackOff(), reason: 'timeout' };
+}
+
+const DECODING_KEYS = ['type', 'order', 'size', 'bit', 'length', 'scale', 'offset'] as const;
+
+function runsOf(tags: readonly PlannedTag[]): Run[] {
+  const runs: Run[] = [];
+  for (const { tag, index } of tags) {
+    const run = runs.at(-1);
+    const continues =
+      run !== undefined &&
+      index === run.index + run.count &&
+      tag.address === run.tag.address + run.count * tag.size &&
+      DECODING_KEYS.every((key) => tag[key] === run.tag[key]);
+    if (continues) run.count++;
+    else runs.push({ tag, index, count: 1 });
+  }
+  return runs;
 }
 
 /** The numbers of leading tags at which a block can be cut. Tags on the same addresses stay together. */

@@ -193,15 +193,18 @@ function isSilence(result: unknown): result is Silence {
   return typeof result === 'object' && result !== null && 'reason' in result;
 }
 
-function decodeBlock({ request, tags }: Block, reply: Buffer, readings: Readings): void {
+function decodeBlock({ request, runs }: Block, reply: Buffer, readings: Readings): void {
   const data = new DataView(reply.buffer, reply.byteOffset + REPLY_HEADER_BYTES, request.dataBytes);
   const { values, quality } = readings;
-  for (const { tag, index } of tags) {
-    const value = decodeTag(tag, data, tag.address - request.address);
-    values[index] = value;
-    if (value === null) quality.set(index, 'not finite');
-    // A search reads some tags twice.
-    else if (quality.size > 0) quality.delete(index);
+  for (const { tag, index: first, count } of runs) {
+    let distance = tag.address - request.address;
+    for (let index = first; index < first + count; index++, distance += tag.size) {
+      // A search reads some tags twice.
+      if (values[index] === null) quality.delete(index);
+      const value = decodeTag(tag, data, distance);
+      values[index] = value;
+      if (value === null) quality.set(index, 'not finite');
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 import { DataType, type DataValue, type Variant, VariantArrayType } from 'node-opcua-client';
 import type { OpcuaTag } from '../../config/opcua-schema.js';
 import { shortestFloat32 } from '../float32.js';
+import { narrowed, scaled } from '../scaling.js';
 import type { ReadingValue } from '../source.js';
 import { isGood, statusName } from './fault.js';
 
@@ -48,8 +49,7 @@ export class Readings {
     if (value === undefined) return 'unsupported type';
     if (scale !== undefined || offset !== undefined) {
       if (typeof value === 'string' || typeof value === 'boolean') return 'not a number';
-      // Fifteen digits drop the noise that would make 3 × 0.1 into 0.30000000000000004.
-      value = Number((Number(value) * (scale ?? 1) + (offset ?? 0)).toPrecision(15));
+      value = scaled(value, scale ?? 1, offset ?? 0);
     }
     if (typeof value === 'number' && !Number.isFinite(value)) return 'not finite';
     if (typeof value === 'string' && value.length > MAX_TEXT_LENGTH) return 'text too long';
@@ -72,8 +72,7 @@ function plainValue(dataType: DataType, held: Variant['value']): ReadingValue | 
     case DataType.Int64:
     case DataType.UInt64: {
       const bits = (BigInt(held[0] >>> 0) << 32n) | BigInt(held[1] >>> 0);
-      const exact = dataType === DataType.Int64 ? BigInt.asIntN(64, bits) : bits;
-      return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
+      return narrowed(dataType === DataType.Int64 ? BigInt.asIntN(64, bits) : bits);
     }
     case DataType.DateTime:
       return held.toISOString();

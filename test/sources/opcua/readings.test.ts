@@ -74,6 +74,8 @@ describe.each(['poll', 'subscribe'])('in %s mode', (mode) => {
       [scalar(DataType.DateTime, new Date(1e12)), {}, '2001-09-09T01:46:40.000Z'],
       [scalar(DataType.Int16, 3), { scale: 0.1 }, 0.3],
       [scalar(DataType.Int16, 3), { scale: '2', offset: '-1' }, 5],
+      [scalar(DataType.Double, 273.16), { offset: -273.15 }, 0.01],
+      [scalar(DataType.UInt64, [0x00200000, 1]), { offset: 2 }, 2n ** 53n + 3n],
       [array(DataType.Float, [1.1, 2.2, 3.3]), { index: 0 }, 1.1],
       [array(DataType.Float, [1.1, 2.2, 3.3]), { index: 2 }, 3.3],
     ]));
