@@ -87,7 +87,7 @@ function againstLab(view: View, target: string, trained: TrainedSensor): Content
         layers: [
           { kind: 'band', label: '90 % interval', tone: 'faint', x, y: edge(1), low: edge(-1) },
           { kind: 'line', label: 'estimate', tone: 'main', x, y: values },
-          { kind: 'dots', label: 'lab', tone: 'other', x, y: results, sizePx: 4 },
+          { kind: 'dots', label: 'lab', tone: 'other', x, y: results, sizePx: 6 },
         ],
       }),
       !view.isBrief &&
@@ -96,7 +96,7 @@ function againstLab(view: View, target: string, trained: TrainedSensor): Content
           y: { label: 'estimate' },
           layers: [
             { kind: 'line', tone: 'plain', x: ends, y: ends },
-            { kind: 'dots', tone: 'main', x: results, y: values, sizePx: 4 },
+            { kind: 'dots', tone: 'main', x: results, y: values, sizePx: 6 },
           ],
         }),
     ),
