@@ -10,7 +10,7 @@ import { fitPredictor, type Recipe } from './learning/fit-predictor.js';
 import { fitSpace, placeCases, rangeOf } from './learning/fit-space.js';
 import { assignFolds, classesSeenOnce } from './learning/folds.js';
 import { accuracyOf, confusionOf, crossValidate, reliabilityOf } from './learning/held-out.js';
-import { searchRecipes } from './learning/recipes.js';
+import { isTuned, searchRecipes } from './learning/recipes.js';
 import type { ClassifierModel } from './model.js';
 import type { ClassifierSettings, ClassLabel } from './settings.js';
 import type { SpaceState } from './space.js';
@@ -19,7 +19,7 @@ export { describeClassifier } from './describe.js';
 export type { ClassifierModel };
 
 const MOST_VALIDATED_CASES = 2000;
-/** With few cases a search finds much by luck, so each fold is given a search of its own. */
+/** With few cases what a search finds may be luck, so each fold is then given its own search. */
 const MOST_NESTED_CASES = 250;
 
 export function trainClassifier(
@@ -49,8 +49,8 @@ export function trainClassifier(
     mostCases: MOST_VALIDATED_CASES,
     effort: ROUGH,
   };
-  const recipesFor = all.length <= MOST_NESTED_CASES ? searchAgain : () => recipes;
-  const verdicts = crossValidate(kind, recipesFor, cases, testing);
+  const isNested = all.length <= MOST_NESTED_CASES && recipes.some(isTuned);
+  const verdicts = crossValidate(kind, isNested ? searchAgain : () => recipes, cases, testing);
   const accuracies = verdicts.map(accuracyOf);
   const chosen = accuracies.lastIndexOf(Math.max(...accuracies));
   const confusion = confusionOf(verdicts[chosen], classes.length);

@@ -52,6 +52,14 @@ export function searchRecipes(
   ];
 }
 
+/** Whether any search left the usual settings. */
+export function isTuned({ parameters }: Recipe): boolean {
+  return parameters.some(
+    ({ kernel, cost, gamma }) =>
+      kernel !== USUAL.kernel || cost !== USUAL.cost || gamma !== USUAL.gamma,
+  );
+}
+
 function tunedPart(
   { points, folds, random }: Search,
   members: readonly number[],
