@@ -3,6 +3,7 @@ import json
 import math
 import sys
 import time
+import warnings
 from functools import partial
 
 from sklearn.metrics.pairwise import laplacian_kernel
@@ -11,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+warnings.filterwarnings("ignore", "The least populated class")
 GRID = {"svc__C": [0.1, 1, 10, 100, 1000], "svc__gamma": [0.001, 0.01, "scale", 0.1, 1]}
 
 
