@@ -37,7 +37,7 @@ const FAR = 0.25;
 /** While lags fill, nothing is said if their lack adds this much to the error, by both measures. */
 const TOO_ROUGH = { timesUsualError: 2, shareOfTargetSpread: 1 / 3 };
 /** How long estimates are kept for late results to be compared with. */
-const REACH = { delays: 3, leastMs: 8 * 3_600_000, mostSpareFrames: 2000 };
+const REACH = { delays: 2, leastMs: 8 * 3_600_000, mostSpareFrames: 2000 };
 
 const silence = (reason: string): SoftEstimate => ({ value: null, low: null, high: null, reason });
 
