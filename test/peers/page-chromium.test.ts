@@ -154,7 +154,7 @@ test("a lab result is entered in the plant's time, refused with a reason, and co
   await enter('13');
   await shows('.lab', /Saved: ash 13 %/);
   await shownAfter(1, 'state');
-  await shows('.values', /ash 13 %/);
+  await shows('.values', /ash \(lab\) 13 %/);
   const sampled = '2026-01-02T09:30:00.000Z';
   expect(events().filter(({ kind }) => kind === 'lab')).toMatchObject([
     { value: 12.5, sampled },

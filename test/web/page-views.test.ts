@@ -110,9 +110,7 @@ describe('a trend', () => {
     await workspace.run('import', workspace.write('past.csv', csv));
     await workspace.run('train');
     const shown = await shownAfter(5, 'soft-sensors/soot');
-    expect((await get(ASSET)).view.softSensors).toMatchObject([
-      { name: 'soot', value: shown.value },
-    ]);
+    expect((await get(ASSET)).view.estimates).toMatchObject([{ name: 'soot', value: shown.value }]);
     const { model, results, seconds } = await trendOf(get, '8h', 'ash');
     expect(results.values.length).toBe(48);
     const estimates = results.seconds.map((time) => model.centre[seconds.indexOf(time)]);

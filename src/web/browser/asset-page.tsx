@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AssetView, State } from '../page/views.js';
 import { Alerts } from './alerts.js';
-import { type Estimate, EstimatePanel } from './estimate-panel.js';
+import { EstimatePanel } from './estimate-panel.js';
 import { GuidancePanel } from './guidance-panel.js';
 import { Banner } from './header.js';
 import { LabForm } from './lab-form.js';
@@ -41,9 +41,9 @@ function ValuesPanel({ asset: { values, units } }: { asset: AssetView }): JSX.El
     <section class="panel values" aria-label={words.state.values}>
       <h2>{words.state.values}</h2>
       <dl>
-        {values.map(({ tag, value }) => (
+        {values.map(({ tag, value, isLab }) => (
           <div key={tag}>
-            <dt>{tag}</dt>
+            <dt>{isLab ? words.state.ofLab(tag) : tag}</dt>
             <dd class={value === null ? 'absent' : undefined}>
               {value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}
             </dd>
@@ -60,19 +60,17 @@ export function AssetPage({ asset }: { asset: AssetView }): JSX.Element {
   const { name, state, frameMs, guidance, ledger, group, units } = asset;
   const frameTime = frameMs === undefined ? undefined : time.brief(frameMs, nowMs);
   const leadsWithMonitors = asset.isOnlyMonitored && asset.monitors.length > 0;
-  const estimatePanel = (estimate: Estimate): JSX.Element => (
-    <EstimatePanel key={estimate.name} estimate={estimate} units={units} />
-  );
   const monitors = asset.monitors.map((monitor) => (
     <MonitorPanel key={monitor.name} asset={asset} monitor={monitor} />
   ));
+  const values = state && <ValuesPanel asset={asset} />;
   const paperwork = (
     <>
       {asset.entered.length > 0 && (
         <LabForm asset={asset} onSaved={() => setEntries(entries + 1)} />
       )}
       {ledger && <LedgerPanel ledger={ledger} />}
-      {state && <ValuesPanel asset={asset} />}
+      {!asset.goal && values}
     </>
   );
   return (
@@ -92,13 +90,15 @@ export function AssetPage({ asset }: { asset: AssetView }): JSX.Element {
       <div class="columns">
         <div>
           {guidance && <GuidancePanel guidance={guidance} goal={asset.goal} />}
-          {asset.softSensors.map(estimatePanel)}
-          {asset.classifiers.map(estimatePanel)}
+          {asset.estimates.map((estimate) => (
+            <EstimatePanel key={estimate.name} estimate={estimate} units={units} />
+          ))}
           {leadsWithMonitors ? monitors : paperwork}
         </div>
         <div>
           <TrendsPanel asset={asset} entries={entries} />
           {leadsWithMonitors ? paperwork : monitors}
+          {asset.goal && values}
         </div>
       </div>
     </>

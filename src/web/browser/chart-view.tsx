@@ -20,7 +20,7 @@ export function ChartView({ chart, label }: { chart: Chart; label: string }): JS
     });
     const plot = drawChart(element as never, chart, size().width, size().height);
     const resizer = new ResizeObserver(() => {
-      if (size().width !== plot.width) plot.setSize(size());
+      if (size().width !== plot.width || size().height !== plot.height) plot.setSize(size());
     });
     resizer.observe(element);
     return () => {

@@ -27,13 +27,13 @@ function Worth({
   const [expected, low, high] = [saving.expected, saving.low, saving.high].map((amount) =>
     significant(amount, 2),
   );
-  const digits = alike(low, high);
+  const digits = alike(expected, low, high);
   const money =
     saving.perHour && withUnit(significant(saving.perHour.expected, 2), saving.perHour.currency);
   return (
     <p class="worth">
       <span>{words.guidance.worth(goal === 'minimize')}</span>{' '}
-      <strong>{withUnit(expected, objective.unit)}</strong>{' '}
+      <strong>{withUnit(digits(expected), objective.unit)}</strong>{' '}
       {money && <b>{words.guidance.perHour(money)} </b>}
       <span class="aside">
         {objective.tag} · {words.guidance.likely(words.range(digits(low), digits(high)))}

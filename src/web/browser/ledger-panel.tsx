@@ -16,7 +16,7 @@ export function LedgerPanel({ ledger }: { ledger: Ledger }): JSX.Element {
         <th scope="row">
           {period} <span class="aside under">{kind}</span>
         </th>
-        <td>{adviceHours}</td>
+        <td>{adviceHours.toFixed(1)}</td>
         <td>{withUnit(percent(followed), '%')}</td>
         <td>
           {amount(gained.expected)}

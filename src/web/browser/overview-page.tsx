@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { type AssetSummary, type Overview, STANDINGS } from '../page/views.js';
 import { Alerts } from './alerts.js';
+import { PresentEstimate } from './estimate-panel.js';
 import { Headline } from './guidance-panel.js';
 import { Badge } from './mark.js';
 import { assetLink, useScreen } from './screen.js';
@@ -15,9 +16,9 @@ function Values({ asset: { values, units } }: { asset: AssetSummary }): JSX.Elem
   const { words } = useScreen();
   return (
     <span class="readings">
-      {values.map(({ tag, value }) => (
+      {values.map(({ tag, value, isLab }) => (
         <span key={tag}>
-          <span class="aside">{tag}</span>
+          <span class="aside">{isLab ? words.state.ofLab(tag) : tag}</span>
           {value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}
         </span>
       ))}
@@ -38,6 +39,9 @@ function Card({ asset }: { asset: AssetSummary }): JSX.Element {
       </div>
       <Alerts owner={asset} />
       {guidance && <Headline guidance={guidance} goal={asset.goal} />}
+      {asset.estimates.map((estimate) => (
+        <PresentEstimate key={estimate.name} estimate={estimate} units={asset.units} />
+      ))}
     </li>
   );
 }

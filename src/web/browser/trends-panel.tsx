@@ -115,6 +115,7 @@ export function TrendsPanel({
   const notes = trend && [
     words.trend.means(durationIn(words, trend.stepMs)),
     trend.tags.some(({ model }) => model) && words.trend.hindsight,
+    trend.estimatedMs && words.trend.estimated(durationIn(words, trend.estimatedMs)),
     trend.stops.length > 0 && words.trend.stops,
   ];
   return (

@@ -8,6 +8,8 @@ import type { Pacer } from './history-walk.js';
 import type { ViewedAsset } from './plant-view.js';
 import type { ShownGuidance, TagTrend } from './views.js';
 
+const DAY_MS = 86_400_000;
+
 interface Means {
   /** The asset as it was narrowed for them. */
   readonly asset: AssetDefinition;
@@ -31,10 +33,12 @@ export async function guidanceTrends(
   const settings = { ...benchmark, levers: benchmark.levers.map(({ tag }) => ({ tag })) };
   const limits = asset.limits.map(compileLimit);
   const context = { ...tagContext(asset), sampleMs: grid.stepMs, limits, mayAdvise };
-  const guide = new Guide(settings, model, context);
+  let guide = new Guide(settings, model, context);
   const status = mayAdvise ? 'advice' : 'reference';
   const shown = [];
   for (let bucket = 0; bucket < grid.count; bucket++) {
+    // Over days a guide judges whether its advice still holds, which such means cannot tell it.
+    if (grid.endMs(bucket) % DAY_MS < grid.stepMs) guide = new Guide(settings, model, context);
     const given = guide.step(grid.endMs(bucket), means.row(bucket), {
       running: true,
       steady: true,

@@ -21,7 +21,7 @@ const FRAMES_BETWEEN_LOOKS_AT_THE_TIME = 64;
 /** A chart has a few hundred points, and this many frames settle each of them. */
 const MOST_FRAMES_DERIVED = 50_000;
 /** An estimator needs every frame, and some before the first that is shown to fill its lags. */
-const ESTIMATED_FRAMES = { most: 12_000, lead: 300 };
+export const ESTIMATED_FRAMES = { most: 12_000, lead: 300 };
 
 /** Cuts long work into slices, between which scans go on. */
 export class Pacer {

@@ -19,6 +19,7 @@ import {
   type Alerting,
   type AssetSummary,
   type AssetView,
+  type EstimateView,
   type Heading,
   type MonitorView,
   type Overview,
@@ -71,10 +72,11 @@ export class Present {
   values(tags: readonly string[]): TagValue[] {
     const { asset, lastFrame } = this.#pipeline;
     if (!this.isValid || !lastFrame) return [];
-    const { slotOf } = tagContext(asset);
+    const [{ slotOf }, definitions] = [tagContext(asset), tagsBySlot(asset)];
     return tags.map((tag) => ({
       tag,
       value: lastFrame.texts?.get(slotOf(tag)) ?? lastFrame.values[slotOf(tag)],
+      isLab: definitions[slotOf(tag)].lab || undefined,
     }));
   }
 }
@@ -141,6 +143,9 @@ function summaryOf(pipeline: AssetPipeline, present: Present, mostValues?: numbe
     alerts: ifAny(watch?.alerts),
     guidance,
     goal: asset.benchmark?.goal,
+    estimates: ['soft-sensors/', 'classifiers/'].flatMap((folder) =>
+      present.under<EstimateView>(folder),
+    ),
     values: present.values(leadingTags(asset).slice(0, mostValues)),
   };
 }
@@ -212,8 +217,6 @@ export function assetViewOf(plant: PlantView, viewed: ViewedAsset): AssetView {
     state: present.on<State>('state'),
     ledger: present.on(LEDGER_SUBTOPIC),
     monitors: present.under('monitors/'),
-    softSensors: present.under('soft-sensors/'),
-    classifiers: present.under('classifiers/'),
     entered: enteredOf(viewed),
   };
 }

@@ -13,7 +13,7 @@ import { BucketMeans, TimeGrid } from './buckets.js';
 import { coarser } from './coarser.js';
 import { EstimateTrend } from './estimate-trend.js';
 import { guidanceTrends } from './guidance-trend.js';
-import { narrowed, type Walk, walkFrames } from './history-walk.js';
+import { ESTIMATED_FRAMES, narrowed, type Walk, walkFrames } from './history-walk.js';
 import { leadingTags, Present } from './live-views.js';
 import type { ViewedAsset } from './plant-view.js';
 import type { ShownGuidance, TagTrend, Trend } from './views.js';
@@ -103,14 +103,16 @@ export async function trendOf(viewed: ViewedAsset, walk: Walk): Promise<Trend> {
       band: bands.find((band) => band.tag === tag),
     };
   };
+  const [spanMs, estimatedMs] = [walk.toMs - walk.fromMs, ESTIMATED_FRAMES.most * asset.sampleMs];
   const trend: Trend = {
     range: [secondsOf(walk.fromMs), secondsOf(walk.toMs)],
     stepMs: grid.stepMs,
     seconds: Array.from({ length: grid.count }, (_, bucket) =>
       secondsOf(Math.min(walk.toMs, grid.middleMs(bucket))),
     ),
+    estimatedMs: asset.estimators.length > 0 && estimatedMs < spanMs ? estimatedMs : undefined,
     stops: stopsIn(stopped.column(0), grid),
     tags: charted.map(tagTrend),
   };
-  return walk.toMs - walk.fromMs > LONG_SPAN.fromMs ? coarser(trend, LONG_SPAN.steps) : trend;
+  return spanMs > LONG_SPAN.fromMs ? coarser(trend, LONG_SPAN.steps) : trend;
 }

@@ -63,6 +63,8 @@ export type ShownGuidance = Guidance & {
 export interface TagValue {
   readonly tag: string;
   readonly value: number | string | null;
+  /** A lab result, which may be hours old. */
+  readonly isLab?: boolean;
 }
 
 /** An asset or a group, as far as its alerts go. */
@@ -80,6 +82,7 @@ export interface AssetSummary extends Alerting {
   readonly guidance?: ShownGuidance;
   readonly goal?: 'minimize' | 'maximize';
   readonly values: readonly TagValue[];
+  readonly estimates: readonly EstimateView[];
 }
 
 export interface Overview {
@@ -108,7 +111,7 @@ interface Estimated<Value> {
   };
 }
 
-export interface SoftSensorView extends Estimated<number> {
+interface SoftSensorView extends Estimated<number> {
   readonly value: number | null;
   readonly low: number | null;
   readonly high: number | null;
@@ -119,11 +122,13 @@ export interface SoftSensorView extends Estimated<number> {
   };
 }
 
-export interface ClassifierView extends Estimated<number | string> {
+interface ClassifierView extends Estimated<number | string> {
   readonly class: number | string | null;
   readonly confidence: number | null;
   readonly liveError?: { readonly results: number; readonly accuracy: number };
 }
+
+export type EstimateView = SoftSensorView | ClassifierView;
 
 export interface MonitorView extends Verdict {
   readonly name: string;
@@ -140,8 +145,6 @@ export interface AssetView extends AssetSummary {
   readonly state?: State;
   readonly ledger?: Ledger;
   readonly monitors: readonly MonitorView[];
-  readonly softSensors: readonly SoftSensorView[];
-  readonly classifiers: readonly ClassifierView[];
   /** The tags that take a lab result, with the classes that a model knows of each. */
   readonly entered: readonly { readonly tag: string; readonly classes: readonly string[] }[];
 }
@@ -168,6 +171,8 @@ export interface Trend {
   readonly range: readonly [number, number];
   readonly stepMs: number;
   readonly seconds: readonly number[];
+  /** Set where estimates cover only this much of the end. */
+  readonly estimatedMs?: number;
   readonly stops: readonly (readonly [number, number])[];
   readonly tags: readonly TagTrend[];
 }

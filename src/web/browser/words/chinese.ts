@@ -57,6 +57,7 @@ export const chinese: Words = {
     asOf: (time) => `数据时间 ${time}`,
     stale: (time) => `自 ${time} 起没有新数据，建议和数值暂不显示。`,
     waiting: (every) => `正在等待首批数据，每 ${every}更新一次。`,
+    ofLab: (tag) => `${tag}（化验）`,
     values: '当前值',
   },
   guidance: {
@@ -141,6 +142,7 @@ export const chinese: Words = {
     unread: '无法读取历史数据。',
     means: (step) => `每个点为 ${step}的平均值。`,
     hindsight: '标杆值和估计值按现用模型计算。',
+    estimated: (span) => `估计值只绘制最近 ${span}。`,
     stops: '阴影为停运时段。',
   },
   monitor: {

@@ -63,6 +63,7 @@ export const english = {
     asOf: (time: string) => `As of ${time}`,
     stale: (time: string) => `No new data since ${time}. Advice and values are withheld.`,
     waiting: (every: string) => `Waiting for the first values, which come every ${every}.`,
+    ofLab: (tag: string) => `${tag} (lab)`,
     values: 'Present values',
   },
   guidance: {
@@ -155,6 +156,7 @@ export const english = {
     unread: 'History could not be read.',
     means: (step: string) => `Each point is a mean over ${step}.`,
     hindsight: 'Benchmarks and estimates are those of the model now in use.',
+    estimated: (span: string) => `Estimates are drawn for the last ${span}.`,
     stops: 'Stops are shaded.',
   },
   monitor: {
