@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/config.json
 # A tangentially fired boiler whose slagging is graded from six indices, before anyone can look.
 # `trimtab demo boiler` runs this file against a simulated furnace. See docs/classifiers.md.
 gateway: plant-b

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/config.json
 # A propylene splitter. `trimtab demo column` runs this file against a simulated one.
 # See docs/soft-sensors.md.
 gateway: olefins

@@ -4,7 +4,7 @@ import { EVENT_KINDS } from '../../scripts/schemas/events.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { testWorkspace } from '../config/written-config.js';
 import { boilerAsset, boilerReadings, START_MS } from '../daemon/small-boiler.js';
-import { faultyBroker, startRig, tagNamesFor, until } from '../gateway/delivery-rig.js';
+import { BACKFILL, faultyBroker, startRig, tagNamesFor, until } from '../gateway/delivery-rig.js';
 import { LIVE_MS, liveBoiler, MINUTE, topicOf } from '../gateway/live-boiler.js';
 import { variantsOf } from './message-schemas.js';
 
@@ -123,7 +123,7 @@ describe('the schemas of messages', () => {
   });
 
   it('fit the daemon and its commands, through an outage', async () => {
-    const { broker, clock, gateway, plant, shownAfter, restart } = await liveBoiler({
+    const { broker, clock, plant, shownAfter, restart } = await liveBoiler({
       keys: estimators,
       trained: true,
     });
@@ -152,14 +152,15 @@ describe('the schemas of messages', () => {
     await send({ action: 'reset' });
     await shownAfter(1, 'state');
 
-    broker.rules.isDown = true;
-    broker.cut();
-    await until(() => !gateway.status().broker.connected);
+    const unanswered = [];
+    broker.rules.answer = ({ topic }) => unanswered.push(topic) && 'never';
     plant.load = 0;
-    await clock.advanceBy(3 * MINUTE);
-    broker.rules.isDown = false;
+    await clock.advanceBy(MINUTE);
+    await tickUntil(() => unanswered.includes(topicOf('events')));
+    broker.rules.answer = undefined;
+    broker.cut();
     await tickUntil(() => broker.on(`${topicOf('events')}/backfill`).length > 0);
-    await shownAfter(1, 'state');
+    await tickUntil(() => broker.on(BACKFILL).length > 0);
     await restart();
 
     const { will } = broker.connects[0];
