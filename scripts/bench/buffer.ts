@@ -10,14 +10,22 @@ import { inWorkspace } from '../support/trimtab.js';
 
 const WARM_UP_MS = 5000;
 const MEASURED_MS = 25_000;
-/** A commit writes at least a block of the file system, which fewer tags than this do not repay. */
-const FEWEST_TAGS_WITH_TARGET = 10_000;
+/** A row and a commit have fixed costs, which put the targets out of reach of small sources. */
+const SOURCES = [
+  { tags: 100 },
+  { tags: 1000, mostAtRest: 5 },
+  { tags: 10_000, mostAtRest: 5, mostWritten: 12 },
+];
 
 export default async function measure(): Promise<Figure[]> {
-  return (await Promise.all([100, 1000, 10_000].map(measureSource))).flat();
+  return (await Promise.all(SOURCES.map(measureSource))).flat();
 }
 
-async function measureSource(tags: number): Promise<Figure[]> {
+async function measureSource({
+  tags,
+  mostAtRest,
+  mostWritten,
+}: (typeof SOURCES)[number]): Promise<Figure[]> {
   const [device, broker] = await Promise.all([startNoisyDevice('modbus', tags), startMosquitto()]);
   await broker.close();
   return inWorkspace(undefined, async (workspace) => {
@@ -34,19 +42,18 @@ async function measureSource(tags: number): Promise<Figure[]> {
     // All of it is still in the write-ahead log, and will be written once more to the file.
     const writtenBytes = after.written - before.written + restingBytes;
     const name = `${tags.toLocaleString('en')} tags every second`;
-    const bound = (atMost: number): object => (tags >= FEWEST_TAGS_WITH_TARGET ? { atMost } : {});
     return [
       {
         name: `${name}: at rest`,
         value: restingBytes / values,
         unit: 'bytes a value',
-        ...bound(5),
+        atMost: mostAtRest,
       },
       {
         name: `${name}: written`,
         value: writtenBytes / values,
         unit: 'bytes a value',
-        ...bound(12),
+        atMost: mostWritten,
       },
     ];
   }).finally(() => device.close());

@@ -2,9 +2,9 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import type { SourceConfig } from '../config/config-schema.js';
 
-/** Holds what a large scan makes, so that it dies there and never reaches the old heap. */
+/** Holds the objects of a large OPC UA reply, so that they die there and not in the old heap. */
 const BUSY_NURSERY_BYTES = 4 * 2 ** 20;
-const BUSY_VALUES_PER_SECOND = 2000;
+const BUSY_NODES_PER_SECOND = 2000;
 /** Loading and connecting would double the nursery several times between two checks. */
 const SETTLING_CHECKS = 10;
 const CHECK_EVERY_MS = 1000;
@@ -30,8 +30,10 @@ export function keepMemorySmall(): void {
  */
 export function fitNurseryTo(sources: Iterable<SourceConfig>): void {
   holdNursery();
-  const rates = Array.from(sources, ({ tags, everyMs }) => (1000 * tags.length) / everyMs);
-  if (rates.reduce((sum, rate) => sum + rate, 0) < BUSY_VALUES_PER_SECOND) return;
+  const rates = Array.from(sources, ({ protocol, tags, everyMs }) =>
+    protocol === 'opcua' ? (1000 * tags.length) / everyMs : 0,
+  );
+  if (rates.reduce((sum, rate) => sum + rate, 0) < BUSY_NODES_PER_SECOND) return;
   let checks = 0;
   nurseryChecks = setInterval(() => {
     if (++checks >= SETTLING_CHECKS) growBy(Math.round(BUSY_NURSERY_BYTES / nurseryBytes()));
