@@ -8,7 +8,7 @@ Every key of the [configuration](configuration.md). \`NAME\` stands for a name o
 
 /** Each key stands in the section with the longest path that leads to it. */
 const SECTIONS: readonly { title: string; paths: readonly string[]; see: string }[] = [
-  { title: 'Gateway', paths: [''], see: '[History](history.md), [Running](running.md)' },
+  { title: 'Gateway', paths: [''], see: '[History](history.md), [Security](security.md#the-page)' },
   { title: 'Delivery', paths: ['mqtt', 'buffer', 'telemetry'], see: '[Delivery](delivery.md)' },
   { title: 'Sparkplug', paths: ['sparkplug'], see: '[Sparkplug B](sparkplug.md)' },
   { title: 'Modbus source', paths: ['modbus'], see: '[Modbus](modbus.md)' },

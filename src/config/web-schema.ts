@@ -33,7 +33,9 @@ const serverSchema = z
       .min(SHORTEST_PASSWORD, `must have at least ${SHORTEST_PASSWORD} characters`)
       .max(1000, 'must have at most 1000 characters')
       .optional()
-      .describe('Asked for by the page, /metrics and /status.'),
+      .describe(
+        `Asked for by the page, /metrics and /status. At least ${SHORTEST_PASSWORD} characters.`,
+      ),
     hosts: z
       .array(
         z
@@ -43,7 +45,7 @@ const serverSchema = z
       )
       .default([])
       .describe(
-        'Names that browsers use for the gateway, besides its addresses and its host name.',
+        'Names that browsers or a proxy use for the gateway, besides its addresses and its host name. Needs a `password`.',
       ),
     tls: z
       .strictObject({

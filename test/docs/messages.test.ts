@@ -123,7 +123,7 @@ describe('the schemas of messages', () => {
   });
 
   it('fit the daemon and its commands, through an outage', async () => {
-    const { broker, clock, plant, shownAfter, restart } = await liveBoiler({
+    const { broker, clock, plant, shownAfter, restart, workspace } = await liveBoiler({
       keys: estimators,
       trained: true,
     });
@@ -137,6 +137,8 @@ describe('the schemas of messages', () => {
       await tickUntil(() => eventCount() > before);
     }
     await shownAfter(15, 'guidance');
+    await workspace.run('train');
+    await tickUntil(() => broker.json(topicOf('events')).some(({ kind }) => kind === 'model'));
     plant.extraCoal = 5;
     const alertAfter = async (minutes) => (await shownAfter(minutes, 'alerts')).active[0].id;
     const alert = await alertAfter(15);
