@@ -68,14 +68,14 @@ export class HistoryReader {
   }
 
   /** In time order, from one snapshot. Finish or leave the loop, which lets the snapshot go. */
-  *frames(layout: FrameLayout, range: TimeRange = {}): Generator<Frame> {
+  *frames(layout: FrameLayout, range: TimeRange = {}, following?: RecentIndex): Generator<Frame> {
     const path = historyPath(this.dataFolder);
     if (!existsSync(path)) return;
     // A connection of its own, so that appending can go on between two frames.
     const snapshot = openDatabase(path, MIGRATIONS);
     try {
       snapshot.exec('BEGIN');
-      yield* readFrames(snapshot, layout, range);
+      yield* readFrames(snapshot, layout, range, following);
     } catch (error) {
       throw explainFault(path, error);
     } finally {
@@ -188,6 +188,11 @@ export class History extends HistoryReader {
     database.pragma('cache_size = -2000');
     this.recent.refresh();
     neverWaitForLocks(database);
+  }
+
+  /** The daemon alone writes recent rows, so its index spares a scan of every asset's. */
+  override frames(layout: FrameLayout, range?: TimeRange): Generator<Frame> {
+    return super.frames(layout, range, this.recent);
   }
 
   /** Queues a copy of a raw frame. Readers see it after `flush`. */
