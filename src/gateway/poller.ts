@@ -35,6 +35,7 @@ export class Poller {
   #underWay?: Promise<void>;
   #startedAtMs = 0;
   #latest?: Scan;
+  readonly #latestValues: Scan['values'][number][] = [];
   #polledForMs = 0;
   #sinceMs?: number;
   #scans = 0;
@@ -104,7 +105,10 @@ export class Poller {
 
   #handOn(timeMs: number, scan: Scan): void {
     const hasChanged = !this.#latest || !this.#latest.fault !== !scan.fault;
-    this.#latest = scan;
+    // Kept as they are, each scan's values would reach the old heap and fill it within a minute.
+    const kept = this.#latestValues;
+    for (let index = 0; index < scan.values.length; index++) kept[index] = scan.values[index];
+    this.#latest = { ...scan, values: kept };
     this.#scans++;
     if (hasChanged) this.#sinceMs = timeMs;
     for (const listener of this.listeners) listener(timeMs, scan);
