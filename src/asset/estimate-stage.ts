@@ -78,7 +78,11 @@ export class EstimateStage {
     const estimating = this.#learner.analytic;
     const results = this.#targetResults.in(frame);
     estimating.noteResults(results);
-    this.#notYetKnown.push(...results);
+    for (const result of results) {
+      // In order of sampling, so that a correction does not wait behind a newer result.
+      const at = this.#notYetKnown.findLastIndex((each) => each.sampledAtMs <= result.sampledAtMs);
+      this.#notYetKnown.splice(at + 1, 0, result);
+    }
     this.#estimate = estimating.step(frame);
     const guess = guessOf(this.#estimate);
     if (guess) this.#log.add(frame.timeMs, guess);
@@ -112,6 +116,8 @@ export class EstimateStage {
       const result = waiting.shift() as TargetResult;
       this.#error.add(result, this.#log.at(result.sampledAtMs));
     }
+    for (const { sampledAtMs } of this.#error.results.filter((each) => each.sampledAtMs > timeMs))
+      this.#error.add({ sampledAtMs, value: null });
     const figures = this.#error.figures();
     this.#error.judge(figures, this.#learner.analytic.promisedHitShare);
     this.#record = this.#recordOf(figures);

@@ -9,12 +9,7 @@ import { compileFormula, type Evaluate } from './formula/compile.js';
 import { tagsIn } from './formula/expression.js';
 import type { Frame } from './frame.js';
 import { KnownOperations } from './known-operations.js';
-import {
-  type DraftFrame,
-  type LabResult,
-  LabResults,
-  type SavedLabResults,
-} from './lab-results.js';
+import { type DraftFrame, LabResults, type SavedLabResults } from './lab-results.js';
 
 /** A frame as the analytics see it, with a slot for every tag. */
 export interface DerivedFrame extends Readonly<DraftFrame> {
@@ -44,9 +39,9 @@ interface CompiledFormula {
 
 /** Applies, in this order: ranges, lab results, `running`, frozen sensors, formulas, estimates. */
 export class FrameDeriver {
+  readonly labResults: LabResults;
   readonly #asset: AssetDefinition;
   readonly #steps: ModelSteps;
-  readonly #labResults: LabResults;
   readonly #operations: KnownOperations;
   readonly #formulas: CompiledFormula[];
   readonly #formulasOverEstimates: CompiledFormula[];
@@ -58,7 +53,7 @@ export class FrameDeriver {
     const { running, sampleMs, formulas } = asset;
     this.#asset = asset;
     this.#steps = steps;
-    this.#labResults = new LabResults(asset, saved?.labResults);
+    this.labResults = new LabResults(asset, saved?.labResults);
     this.#operations = new KnownOperations(asset, saved?.operations);
     this.#formulas = compileAll(
       asset,
@@ -70,13 +65,6 @@ export class FrameDeriver {
     );
     this.#running = running && compileFormula(running, tagContext(asset).slotOf, sampleMs);
     this.#formulasForRunning = compileAll(asset, tagsBehind(asset, running ? tagsIn(running) : []));
-  }
-
-  noteLabResult(result: LabResult): void {
-    const range = this.#asset.inputs.find(({ name }) => name === result.tag)?.range;
-    const isBelieved =
-      typeof result.value !== 'number' || !Number.isNaN(believed(result.value, range));
-    if (isBelieved) this.#labResults.add(result);
   }
 
   derive(raw: Frame): DerivedFrame {
@@ -95,7 +83,7 @@ export class FrameDeriver {
     for (let slot = 0; slot < inputs.length; slot++) {
       frame.values[slot] = believed(raw.values[slot], inputs[slot].range);
     }
-    this.#labResults.apply(frame);
+    this.labResults.apply(frame);
     if (this.#running) {
       evaluateAll(this.#formulasForRunning, frame);
       const result = this.#running(frame);
@@ -110,7 +98,7 @@ export class FrameDeriver {
   }
 
   save(): DeriverState {
-    return { labResults: this.#labResults.save(), operations: this.#operations.save() };
+    return { labResults: this.labResults.save(), operations: this.#operations.save() };
   }
 }
 

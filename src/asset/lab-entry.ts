@@ -1,9 +1,11 @@
+import { isSameClass } from '../analytics/classifier/settings.js';
 import { UserError } from '../user-error.js';
 import type { Signature } from './alerts/commands.js';
 import { type AssetDefinition, enteredTags, type InputDefinition } from './definition.js';
 import { frameTimeMs } from './frame.js';
 import type { LabResult } from './lab-results.js';
 import type { AssetEvent } from './messages.js';
+import { tagsReadAsNumbers } from './model-parts.js';
 import { durationText, isoTime } from './time-text.js';
 
 /** Anything older is more likely a slip in the date than a result. Files take those. */
@@ -11,6 +13,8 @@ const OLDEST_ENTRY_MS = 90 * 86_400_000;
 /** The sender's clock may run a little ahead. */
 const CLOCK_SLACK_MS = 60_000;
 const DECIMAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+/** Such as `5,1` or `<0.01`, but not the class `2A`. */
+const SLIPPED_NUMBER = /^[-+<>.\d][^\p{L}]*$|^[-+<>.,\d]+(e[-+]?\d+|\s.*)$/iu;
 const TAGS_LISTED = 10;
 
 export interface LabCommand extends Signature {
@@ -51,9 +55,16 @@ export function checkLabEntry(
       `sampled: ${sampled} is over ${durationText(OLDEST_ENTRY_MS)} ago. Check the date, or import it from a file`,
     );
   }
-  const value = believedValue(asset, input, command.value, stored.last(input));
+  const written = believedValue(asset, input, command.value, stored.last(input));
   const frameMs = frameTimeMs(sampledAtMs, asset.sampleMs);
   const before = stored.at(input, frameMs) ?? null;
+  const value =
+    before !== null &&
+    written !== null &&
+    isSameClass(before, written) &&
+    typeof before === typeof written
+      ? before
+      : written;
   const subject = `${tag} sampled at ${sampled}`;
   if (value === null && before === null) throw new UserError(`there is no result for ${subject}`);
   if (before !== null && before !== value && !correct)
@@ -80,21 +91,25 @@ function inputNamed(asset: AssetDefinition, tag: string): InputDefinition {
 }
 
 function believedValue(
-  { estimators }: AssetDefinition,
-  { name, range }: InputDefinition,
+  asset: AssetDefinition,
+  input: InputDefinition,
   written: number | string | null,
   last: number | string | undefined,
 ): number | string | null {
   if (written === null) return null;
-  if (typeof last === 'string') return String(written);
+  const { name, range } = input;
+  const takesWords = mayBeWords(asset, input) && typeof last !== 'number';
+  if (takesWords && last !== undefined) return String(written);
   const value = typeof written === 'string' && DECIMAL.test(written) ? Number(written) : written;
-  const isEstimated = estimators.some(
-    ({ kind, settings }) => kind === 'soft-sensors' && settings.target === name,
-  );
-  const mayBeWord = typeof value === 'string' && !/^[-+<>.\d]/.test(value);
-  if (!Number.isFinite(value) && (!mayBeWord || last !== undefined || range || isEstimated))
+  const isWord = takesWords && typeof value === 'string' && !SLIPPED_NUMBER.test(value);
+  if (!Number.isFinite(value) && !isWord)
     throw new UserError(`value: ${name} takes a number, such as 0.25`);
   if (range && (Number(value) < range[0] || Number(value) > range[1]))
     throw new UserError(`value: ${value} is outside ${name}'s range, ${range[0]} to ${range[1]}`);
   return value;
+}
+
+/** One stray word in a tag that is read as a number would make text of every later result. */
+function mayBeWords(asset: AssetDefinition, { name, range }: InputDefinition): boolean {
+  return !range && !tagsReadAsNumbers(asset).has(name);
 }

@@ -10,7 +10,7 @@ import {
   type TagDefinition,
   tagsBehind,
 } from './definition.js';
-import { tagsIn } from './formula/expression.js';
+import { partsOf, tagsIn } from './formula/expression.js';
 import { durationText } from './time-text.js';
 
 export const FROZEN_PART = 'frozen';
@@ -80,6 +80,24 @@ export function neededInputs(asset: AssetDefinition): InputDefinition[] {
     tagsBehind(asset, [...named, ...(asset.running ? tagsIn(asset.running) : [])]),
   );
   return asset.inputs.filter((input) => behind.has(input) && !input.lab);
+}
+
+/** The tags that an analytic or a formula can use only if they hold numbers. */
+export function tagsReadAsNumbers(asset: AssetDefinition): Set<string> {
+  const expressions = [
+    ...asset.formulas.map(({ expression }) => expression),
+    ...asset.operations.map(({ when }) => when),
+    ...(asset.running ? [asset.running] : []),
+  ];
+  return new Set([
+    ...analyticParts(asset).flatMap(({ tags }) => tags),
+    ...asset.estimators.flatMap(({ kind, settings }) =>
+      kind === 'soft-sensors' ? settings.target : [],
+    ),
+    ...expressions.flatMap((expression) =>
+      [...partsOf(expression)].flatMap((part) => (part.kind === 'tag' ? part.tag : [])),
+    ),
+  ]);
 }
 
 /** For each model that the asset can have, a text that changes when the model stops fitting. */

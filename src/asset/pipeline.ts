@@ -5,7 +5,7 @@ import { EstimateStage, type EstimateState } from './estimate-stage.js';
 import type { Frame } from './frame.js';
 import { type DerivedFrame, type DeriverState, FrameDeriver } from './frame-deriver.js';
 import { GuidanceStage } from './guidance-stage.js';
-import type { DraftFrame, LabResult } from './lab-results.js';
+import type { DraftFrame, LabResults } from './lab-results.js';
 import { Learner, type MakeLearner, type SavedLearning } from './learner.js';
 import type { LedgerRecords } from './ledger-stage.js';
 import { assetSpeaker, type Messages, noMessages, type Speaker } from './messages.js';
@@ -106,9 +106,9 @@ export class AssetPipeline {
     return this.#lastFrame;
   }
 
-  /** For a result that comes later than the frame of its sample. */
-  noteLabResult(result: LabResult): void {
-    this.#deriver.noteLabResult(result);
+  /** Takes the results that come apart from the frames of their samples. */
+  get labResults(): LabResults {
+    return this.#deriver.labResults;
   }
 
   /** The alerts of a member of a group come from its `GroupPipeline`, and not from here. */

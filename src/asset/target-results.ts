@@ -36,22 +36,24 @@ export class TargetResults {
       ({ tag, value }) => tag === this.#target && (this.#takesWords || typeof value !== 'string'),
     );
     const value = (this.#takesWords && frame.texts?.get(this.#slot)) || frame.values[this.#slot];
-    const sampledAtMs = this.#timeOfNew(value, frame);
-    if (sampledAtMs === undefined || Number.isNaN(value)) return own ?? NO_RESULTS;
-    return [...(own ?? []), { sampledAtMs, value }];
+    const found = this.#isLab ? this.#ofFormula(value, frame) : this.#ofMeasured(value, frame);
+    return found.length > 0 ? [...(own ?? []), ...found] : (own ?? NO_RESULTS);
   }
 
-  /** Lab tags announce their own results. This dates those of other targets. */
-  #timeOfNew(value: number | string, { timeMs, fresh, results }: DraftFrame): number | undefined {
-    if (this.#isLab) {
-      const operands = fresh[this.#slot]
-        ? results?.filter(({ tag }) => this.#labOperands.includes(tag))
-        : undefined;
-      return operands?.length ? Math.max(...operands.map((each) => each.sampledAtMs)) : undefined;
-    }
+  /** A formula over lab tags has a result with its operands' newest, and loses it with them. */
+  #ofFormula(value: number | string, { fresh, results }: DraftFrame): readonly TargetResult[] {
+    const operands = results?.filter(({ tag }) => this.#labOperands.includes(tag));
+    if (!operands?.length) return NO_RESULTS;
+    const withdrawn = operands.filter((each) => each.value === null);
+    const timesMs = operands.flatMap((each) => (each.value === null ? [] : each.sampledAtMs));
+    if (timesMs.length === 0 || !fresh[this.#slot] || Number.isNaN(value)) return withdrawn;
+    return [...withdrawn, { sampledAtMs: Math.max(...timesMs), value }];
+  }
+
+  #ofMeasured(value: number | string, { timeMs }: DraftFrame): readonly TargetResult[] {
     // A number that stands still is being held. A class is expected to repeat.
     const isHeld = !this.#takesWords && value === this.#shownBefore;
     this.#shownBefore = value;
-    return isHeld ? undefined : timeMs;
+    return isHeld || Number.isNaN(value) ? NO_RESULTS : [{ sampledAtMs: timeMs, value }];
   }
 }

@@ -149,7 +149,7 @@ export class WatchStage {
         out.events,
       );
     }
-    this.#show(out);
+    this.show(out);
   }
 
   obey(command: AlertCommand, out: Messages, acceptAmongPeers?: () => void): void {
@@ -159,7 +159,7 @@ export class WatchStage {
       acceptAmongPeers?.();
     };
     out.events.push(this.#book.obey(command, out.timeMs, accept));
-    this.#show(out);
+    this.show(out);
   }
 
   acceptEpisodeAt(index: number): void {
@@ -168,7 +168,8 @@ export class WatchStage {
 
   /** The events that end its alerts, for when this stage is about to be thrown away. */
   closingEvents(): AssetEvent[] {
-    return this.#book.shown().active.map((alert) => eventFor('cleared', alert));
+    const { active, shelved } = this.#book.shown();
+    return [...active, ...shelved].map((alert) => eventFor('cleared', alert));
   }
 
   save(): WatchState {
@@ -178,7 +179,7 @@ export class WatchStage {
     return { alerts: this.#book.save(), novelty };
   }
 
-  #show(out: Messages): void {
+  show(out: Messages): void {
     out.displays.push({ subtopic: ALERTS_SUBTOPIC, shown: this.#book.shown() });
   }
 

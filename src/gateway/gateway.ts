@@ -42,6 +42,7 @@ export class Gateway {
   static async start(config: Config, clock: Clock, log: Logger): Promise<Gateway> {
     const gateway = new Gateway(config, clock, log);
     try {
+      gateway.#plant.prepareAssets(config);
       await gateway.#startDelivery(config);
       await gateway.#apply(config);
       return gateway;

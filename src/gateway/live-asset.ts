@@ -16,8 +16,9 @@ import { UserError } from '../user-error.js';
 import type { TrainingOrder, TrainingOutcome } from './background-trainer.js';
 import { Checkpointed } from './checkpointed.js';
 import { LiveFrames } from './live-frames.js';
-import { enterResult, partLateResults } from './live-lab.js';
+import { catchUpResults, enterResult, partLateResults } from './live-lab.js';
 import { type FittingModels, loadFittingModels } from './stored-models.js';
+import { trainingFrameCount } from './training-history.js';
 import { FEWEST_FRAMES, type RetrainedPart, TrainingPlan } from './training-plan.js';
 
 const FIRST_NEED = `history: at least ${FEWEST_FRAMES} frames before a first attempt to train`;
@@ -87,6 +88,10 @@ export class LiveAsset extends Checkpointed {
     this.#frames = this.#startFrames();
   }
 
+  catchUpResults(nowMs: number): void {
+    catchUpResults(this.definition, this.#pipeline.labResults, nowMs, this.#services.history);
+  }
+
   refreshModels(nowMs: number): void {
     const loaded = this.#fitting;
     const awaitedBefore = this.#awaitingApproval;
@@ -124,7 +129,7 @@ export class LiveAsset extends Checkpointed {
         nowMs,
         this.#services.history,
       );
-      if (result) this.#pipeline.noteLabResult(result);
+      if (result) this.#pipeline.labResults.add(result);
       out.events.push(event);
     } else if (command.action === 'reset') {
       this.#reset(command, out);
@@ -141,9 +146,11 @@ export class LiveAsset extends Checkpointed {
     const learningMonitors = this.#pipeline.watch?.learningMonitors ?? [];
     const retrained = this.#retrainedParts;
     if (retrained.length + learningMonitors.length === 0) return undefined;
+    const { history, models } = this.#services;
+    const resetAtMs = models.resetAtMs(this.definition.name);
     return this.#plan.next({
       nowMs,
-      storedFrames: this.#services.history.summary(this.definition).frameCount,
+      storedFrames: trainingFrameCount(history, this.definition, resetAtMs),
       liveFrames: this.#liveFrames,
       retrained,
       learningMonitors,
@@ -228,12 +235,14 @@ export class LiveAsset extends Checkpointed {
     );
     this.#plan = new TrainingPlan(this.definition);
     this.#needs.clear();
+    this.#liveFrames = 0;
+    this.#pipeline.watch?.show(out);
   }
 
   #startFrames(): LiveFrames {
     const { definition } = this;
-    const lastLabResult = (slot: number) => this.#services.history.lastValue(definition, slot);
-    return new LiveFrames(definition, lastLabResult, (frame) => this.#process(frame));
+    const lastShown = (slot: number) => this.#services.history.lastShown(definition, slot);
+    return new LiveFrames(definition, lastShown, (frame) => this.#process(frame));
   }
 
   #process(raw: Frame): void {
@@ -249,7 +258,7 @@ export class LiveAsset extends Checkpointed {
     const pipeline = this.#pipeline;
     const learningBefore = pipeline.watch?.learningMonitors.length;
     const { frame, late } = partLateResults(this.definition, raw);
-    for (const result of late) pipeline.noteLabResult(result);
+    for (const result of late) pipeline.labResults.add(result);
     const said = groupOf(this.definition)?.step(pipeline, frame) ?? [pipeline.step(frame)];
     // A lab result is not read again after a restart, and a warm-up is too long to repeat.
     const isWarm = pipeline.watch?.learningMonitors.length !== learningBefore;

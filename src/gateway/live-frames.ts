@@ -17,23 +17,30 @@ export class LiveFrames {
   readonly #accumulator: FrameAccumulator;
   /** By slot, the newest reading. It holds until its source next reports. */
   readonly #held: (FrameValue | null)[];
-  /** By slot, the last lab result, which a source goes on showing until the next. */
-  readonly #lastResults: (number | string | undefined)[];
+  /** By slot, the last lab result, which a source goes on showing. At first, any that may be. */
+  readonly #lastResults: (readonly (number | string)[])[];
   #openFrameMs?: number;
   #closedFrameMs = Number.NEGATIVE_INFINITY;
 
   constructor(
     layout: FrameLayout,
-    lastLabResult: (slot: number) => number | string | undefined,
+    lastLabResults: (slot: number) => readonly (number | string)[],
     onFrame: (frame: Frame) => void,
   ) {
     this.#layout = layout;
     this.#onFrame = onFrame;
     this.#accumulator = new FrameAccumulator(layout.inputs);
     this.#held = layout.inputs.map(() => null);
-    this.#lastResults = layout.inputs.map(({ lab }, slot) =>
-      lab ? lastLabResult(slot) : undefined,
-    );
+    this.#lastResults = layout.inputs.map(({ lab }, slot) => (lab ? lastLabResults(slot) : []));
+  }
+
+  /** For new wiring. Only what these scans show is held, and nothing of a source that has gone. */
+  holdOnly(latest: readonly { scan: Scan; wires: readonly Wire[] }[]): void {
+    this.#held.fill(null);
+    for (const { scan, wires } of latest) {
+      for (const { tagIndex, slot } of wires)
+        if (!this.#layout.inputs[slot].lab) this.#held[slot] = frameValue(scan.values[tagIndex]);
+    }
   }
 
   /** A scan that comes after its frame has closed counts in the next. */
@@ -67,8 +74,9 @@ export class LiveFrames {
 
   #isNewResult(slot: number, value: FrameValue): boolean {
     const result = typeof value === 'boolean' ? Number(value) : value;
-    const isNew = result !== this.#lastResults[slot];
-    this.#lastResults[slot] = result;
+    const last = this.#lastResults[slot];
+    const isNew = !last.includes(result);
+    if (isNew || last.length > 1) this.#lastResults[slot] = [result];
     return isNew;
   }
 }

@@ -1,7 +1,7 @@
 import type { AssetDefinition, InputDefinition } from '../asset/definition.js';
-import type { Frame } from '../asset/frame.js';
+import { type Frame, frameTimeMs } from '../asset/frame.js';
 import { checkLabEntry, type LabCommand, type LabEntry } from '../asset/lab-entry.js';
-import type { LabResult } from '../asset/lab-results.js';
+import type { LabResult, LabResults } from '../asset/lab-results.js';
 import type { History } from '../store/history.js';
 import { UserError } from '../user-error.js';
 
@@ -23,6 +23,19 @@ export function enterResult(
   if (result && !history.enter({ ...stored, value: result.value }))
     throw new UserError('history cannot be written just now; send it again later');
   return entry;
+}
+
+/** Hands on the stored results that could still stand, such as those of a file just imported. */
+export function catchUpResults(
+  asset: AssetDefinition,
+  results: LabResults,
+  nowMs: number,
+  history: History,
+): void {
+  const toMs = frameTimeMs(nowMs, asset.sampleMs);
+  asset.inputs.forEach(({ lab, maxAgeMs }, slot) => {
+    if (lab) results.catchUp(history.results(asset, slot, { fromMs: nowMs - maxAgeMs, toMs }));
+  });
 }
 
 /** Takes out of a live frame the results whose samples were taken `delay` before it. */

@@ -41,6 +41,7 @@ export class Plant {
   readonly #commands: CommandDesk;
   #scheduler?: Scheduler;
   #tickedAtMs = performance.now();
+  #isStopping = false;
 
   constructor(services: PlantServices) {
     const { stores, delivery, log } = services;
@@ -63,6 +64,11 @@ export class Plant {
   get isScanning(): boolean {
     const isTicking = performance.now() - this.#tickedAtMs < LONGEST_TICK_PAUSE_MS;
     return isTicking && !this.#pollers.some((poller) => poller.isStuck);
+  }
+
+  /** For the start: commands can come as soon as the broker answers, while sources still load. */
+  prepareAssets({ assets }: Config): void {
+    this.#live.configure(assets);
   }
 
   /** Starts what is new or changed, ends what is gone, and leaves the rest running. */
@@ -88,11 +94,11 @@ export class Plant {
 
   /** `topic` is relative to the gateway's. Returns why the command is refused, if it is. */
   takeCommand(topic: string, payload: Buffer): string | undefined {
-    return this.#commands.take(
-      topic.replace(/^commands\/?/, ''),
-      payload,
-      this.#services.clock.nowMs(),
-    );
+    if (this.#isStopping) return 'Command refused: the gateway is stopping';
+    const root = topic.replace(/^commands\/?/, '');
+    const refusal = this.#commands.take(root, payload, this.#services.clock.nowMs());
+    if (refusal === undefined) this.#upkeep.commitSoon();
+    return refusal;
   }
 
   /** Once this settles nothing more is published, until `configure` is called. */
@@ -102,6 +108,7 @@ export class Plant {
   }
 
   async stop(): Promise<void> {
+    this.#isStopping = true;
     this.#scheduler?.stop();
     await Promise.all(this.#pollers.map((poller) => poller.close()));
     await this.#upkeep.stop();

@@ -5,7 +5,7 @@ import type { ClassifierModel } from '../analytics/classifier/model.js';
 import type { MonitorState } from '../analytics/monitor/monitor.js';
 import type { Verdict } from '../analytics/monitor/verdict.js';
 import type { OnProgress } from '../analytics/table.js';
-import { type AssetDefinition, tagsBySlot } from '../asset/definition.js';
+import type { AssetDefinition } from '../asset/definition.js';
 import { compileLimit } from '../asset/limits.js';
 import {
   type AssetModels,
@@ -14,7 +14,6 @@ import {
   monitorPart,
 } from '../asset/model-parts.js';
 import { AssetPipeline } from '../asset/pipeline.js';
-import { isoTime } from '../asset/time-text.js';
 import { buildTrainingTable, type RawHistory } from '../asset/training-table.js';
 import type { HistoryReader } from '../store/history.js';
 import type { ModelStore } from '../store/models.js';
@@ -23,9 +22,8 @@ import { GuidanceLog, VerdictLog } from './report-logs.js';
 import { studySoftSensors } from './report-soft-sensors.js';
 import { testPeriodOf } from './report-test-period.js';
 import { type FittingModels, loadFittingModels } from './stored-models.js';
+import { trainingHistory } from './training-history.js';
 
-/** Bounds memory at 8 bytes a value, as training does. Past it, the newest frames are shown. */
-const MAX_VALUES = 30_000_000;
 const PROGRESS_ROWS = 10_000;
 
 /** Replays an asset's history through its stored models, as the daemon would have. */
@@ -37,16 +35,7 @@ export function studyAsset(
 ): AssetStudy {
   // An engineer reads the report to decide on approval, so it shows the advice that awaits it.
   const fitting = loadFittingModels(store, asset, { use: 'newest' });
-  const resetAtMs = store.resetAtMs(asset.name) ?? Number.NEGATIVE_INFINITY;
-  const { frameCount, firstMs = 0, lastMs = 0 } = reader.summary(asset);
-  const framesThatFit = Math.floor(MAX_VALUES / tagsBySlot(asset).length);
-  const memorySpanMs = frameCount > framesThatFit ? framesThatFit * asset.sampleMs : Infinity;
-  const spanMs = Math.min(asset.training.spanMs, memorySpanMs);
-  const range = { fromMs: Math.max(resetAtMs, lastMs - spanMs + 1), toMs: lastMs };
-  const raw: RawHistory = {
-    mostFrames: Math.min(frameCount, Math.ceil(spanMs / asset.sampleMs)),
-    frames: () => reader.frames(asset, range),
-  };
+  const raw = trainingHistory(reader, asset, store.resetAtMs(asset.name));
   const history = buildTrainingTable(asset, raw, (part) => fitting.models.get(part)?.body);
   const logs = replay(asset, raw, history.table.timesMs, fitting.models, onProgress);
   const monitors = [...logs.verdicts].flatMap(([name, { scores, episodes }]) => {
@@ -55,11 +44,10 @@ export function studyAsset(
     const study: MonitorStudy | undefined = provenance && { state, provenance, scores, episodes };
     return study ? [[name, study] as const] : [];
   });
-  const older = `Older frames, back to ${isoTime(firstMs)}, are left out, as they are in training.`;
   const study = {
     asset,
     history,
-    notices: [...fitting.refusals, ...(firstMs < range.fromMs ? [older] : [])],
+    notices: [...fitting.refusals, ...(raw.leftOut ? [`${raw.leftOut}.`] : [])],
     steady: logs.steady,
     monitors: new Map(monitors),
     classifiers: studyClassifiers(asset, fitting),

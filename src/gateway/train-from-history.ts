@@ -1,13 +1,10 @@
-import { type AssetDefinition, tagsBySlot } from '../asset/definition.js';
+import type { AssetDefinition } from '../asset/definition.js';
 import { fitKeys } from '../asset/model-parts.js';
-import { durationText, isoTime } from '../asset/time-text.js';
 import { DEFAULT_SEED, type TrainingOptions, trainAsset } from '../asset/train-asset.js';
 import type { RawHistory } from '../asset/training-table.js';
 import type { HistoryReader } from '../store/history.js';
 import type { NewModel } from '../store/models.js';
-
-/** Bounds training's memory at 8 bytes a value. Past it, the newest frames are used. */
-const MAX_TRAINING_VALUES = 30_000_000;
+import { trainingHistory } from './training-history.js';
 
 export interface HistoryTrainingOptions extends Omit<TrainingOptions, 'seed'> {
   readonly seed?: number;
@@ -27,29 +24,9 @@ export function trainFromHistory(
   asset: AssetDefinition,
   options: HistoryTrainingOptions & { readonly resetAtMs?: number },
 ): HistoryTraining {
-  const { resetAtMs = Number.NEGATIVE_INFINITY } = options;
-  const { frameCount, firstMs = 0, lastMs = 0 } = history.summary(asset);
-  const framesThatFit = Math.floor(MAX_TRAINING_VALUES / tagsBySlot(asset).length);
-  const memorySpanMs = frameCount > framesThatFit ? framesThatFit * asset.sampleMs : Infinity;
-  const spanMs = Math.min(asset.training.spanMs, memorySpanMs);
-  const range = { fromMs: Math.max(resetAtMs, lastMs - spanMs + 1), toMs: lastMs };
-  const mostFrames = Math.min(frameCount, Math.ceil(spanMs / asset.sampleMs));
-  const training = trainFromFrames(
-    asset,
-    { mostFrames, frames: () => history.frames(asset, range) },
-    options,
-  );
-  if (firstMs < range.fromMs) {
-    let bound = `training.span (${durationText(spanMs)})`;
-    if (spanMs === memorySpanMs) bound = `the limit of ${MAX_TRAINING_VALUES} values`;
-    if (range.fromMs === resetAtMs)
-      bound = `the reset at ${isoTime(resetAtMs)}, which --undo-reset lifts`;
-    training.findings.splice(
-      1,
-      0,
-      `Older frames, back to ${isoTime(firstMs)}, are left out by ${bound}`,
-    );
-  }
+  const raw = trainingHistory(history, asset, options.resetAtMs);
+  const training = trainFromFrames(asset, raw, options);
+  if (raw.leftOut) training.findings.splice(1, 0, raw.leftOut);
   return training;
 }
 

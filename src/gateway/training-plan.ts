@@ -20,6 +20,7 @@ export interface RetrainedPart {
 
 export interface AssetProgress {
   readonly nowMs: number;
+  /** Of those that a training would use. */
   readonly storedFrames: number;
   /** The frames that this run has added to history. */
   readonly liveFrames: number;

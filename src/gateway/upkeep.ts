@@ -18,6 +18,9 @@ export class Upkeep {
   readonly #log: Logger;
   readonly #trainer: BackgroundTrainer;
   readonly #checkedAtMs = new WeakMap<LiveAsset, number>();
+  /** By asset, how many imports there had been when it last took lab results from history. */
+  readonly #importsSeen = new WeakMap<LiveAsset, number>();
+  #saveSoon?: NodeJS.Immediate;
   #fault?: string;
 
   constructor(stores: Stores, live: LiveAssets, log: Logger) {
@@ -33,16 +36,21 @@ export class Upkeep {
 
   tick(nowMs: number): void {
     const { history, models } = this.#stores;
-    const { assets, checkpointed } = this.#live;
-    history.flush();
+    const { assets } = this.#live;
+    this.#commit();
     history.maintain(nowMs);
-    const due = checkpointed
-      .filter(({ urgency }) => urgency > 0)
-      .sort((a, b) => b.urgency - a.urgency);
-    this.save(due.slice(0, ASSETS_PER_TICK));
+    this.#surviving('Imported lab results cannot be read', () => this.#catchUp(assets, nowMs));
     this.#surviving('Training and new models must wait', () => {
       if (models.hasChanged()) for (const asset of assets) asset.refreshModels(nowMs);
       if (!this.#trainer.isBusy) this.#trainWhatIsDue(assets, nowMs);
+    });
+  }
+
+  /** Puts what commands have changed on disk, before their answers can be sent. */
+  commitSoon(): void {
+    this.#saveSoon ??= setImmediate(() => {
+      this.#saveSoon = undefined;
+      this.#commit();
     });
   }
 
@@ -58,9 +66,27 @@ export class Upkeep {
   }
 
   async stop(): Promise<void> {
+    clearImmediate(this.#saveSoon);
     await this.#trainer.stop();
     this.#stores.models.waitForLocks();
     this.save(this.#live.checkpointed);
+  }
+
+  #commit(): void {
+    this.#stores.history.flush();
+    const due = this.#live.checkpointed
+      .filter(({ urgency }) => urgency > 0)
+      .sort((a, b) => b.urgency - a.urgency);
+    this.save(due.slice(0, ASSETS_PER_TICK));
+  }
+
+  #catchUp(assets: readonly LiveAsset[], nowMs: number): void {
+    const { importCount } = this.#stores.history;
+    const behind = assets.filter((asset) => this.#importsSeen.get(asset) !== importCount);
+    for (const asset of behind.slice(0, ASSETS_PER_TICK)) {
+      this.#importsSeen.set(asset, importCount);
+      asset.catchUpResults(nowMs);
+    }
   }
 
   /** A full or failing disk must not end the daemon, which can still publish. */

@@ -30,6 +30,9 @@ export function wireUp(
     for (const [poller, wires] of wiresByPoller) {
       poller.listeners.push((timeMs, scan) => asset.frames.addScan(timeMs, scan, wires));
     }
+    asset.frames.holdOnly(
+      [...wiresByPoller].flatMap(([{ latest }, wires]) => (latest ? { scan: latest, wires } : [])),
+    );
     const { sampleMs } = asset.definition;
     const feeders = [...wiresByPoller.keys()];
     scheduler.every(sampleMs, async (timeMs) => {

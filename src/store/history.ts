@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { Frame, FrameLayout } from '../asset/frame.js';
+import type { LabResult } from '../asset/lab-results.js';
 import { UserError } from '../user-error.js';
 import {
   type Database,
@@ -11,12 +12,23 @@ import {
 } from './database.js';
 import { AppendQueue } from './history/append-queue.js';
 import { Compaction } from './history/compaction.js';
-import { cellsOf, type EnteredResult, EntryQueue, readEntered } from './history/entered-results.js';
+import {
+  cellsOf,
+  type EnteredResult,
+  EntryQueue,
+  readLastEntered,
+  withEntered,
+} from './history/entered-results.js';
+import type { NewestWindow } from './history/extent.js';
 import { deleteSomeHidden, HIDDEN, lockImports } from './history/import-lock.js';
 import {
   type HistorySummary,
+  inputAlone,
+  onlyValue,
   readFrames,
+  readLastShown,
   readLastValue,
+  readResults,
   readSummary,
   type TimeRange,
 } from './history/reading.js';
@@ -28,6 +40,7 @@ import {
   explainFault,
   type HistoryLimits,
   historyPath,
+  LAST_IMPORT,
   MIGRATIONS,
   selectNumber,
 } from './history/schema.js';
@@ -83,28 +96,27 @@ export class HistoryReader {
     }
   }
 
-  summary(layout: FrameLayout): HistorySummary {
-    return this.#inSnapshot(() => readSummary(this.database, this.recent, layout));
+  /** `window` bounds the frames that are counted, and their first time. */
+  summary(layout: FrameLayout, window?: NewestWindow): HistorySummary {
+    return this.inSnapshot(() => readSummary(this.database, this.recent, layout, window));
   }
 
   /** The value of that input in one frame. */
   valueAt(layout: FrameLayout, slot: number, timeMs: number): number | string | undefined {
-    const alone = { ...layout, inputs: [layout.inputs[slot]] };
     const range = { fromMs: timeMs, toMs: timeMs };
-    const [frame] = this.#inSnapshot(() => [
-      ...readFrames(this.database, alone, range, this.recent),
+    const [frame] = this.inSnapshot(() => [
+      ...readFrames(this.database, inputAlone(layout, slot), range, this.recent),
     ]);
-    return Number.isNaN(frame?.values[0]) ? frame.texts?.get(0) : frame?.values[0];
+    return frame && onlyValue(frame);
   }
 
-  lastEntered(layout: FrameLayout, slot: number): number | string | undefined {
-    const alone = { ...layout, inputs: [layout.inputs[slot]] };
-    return this.#inSnapshot(() => readEntered(this.database, alone)).at(-1)?.value ?? undefined;
+  lastEntered({ name, inputs }: FrameLayout, slot: number): number | string | undefined {
+    return this.inSnapshot(() => readLastEntered(this.database, name, inputs[slot].from));
   }
 
   /** The latest value of that input from a source or a file. */
   lastValue(layout: FrameLayout, slot: number): number | string | undefined {
-    return this.#inSnapshot(() => readLastValue(this.database, this.recent, layout, slot));
+    return this.inSnapshot(() => readLastValue(this.database, this.recent, layout, slot));
   }
 
   status(): HistoryStatus {
@@ -115,7 +127,7 @@ export class HistoryReader {
     this.database.close();
   }
 
-  #inSnapshot<Result>(read: () => Result): Result {
+  protected inSnapshot<Result>(read: () => Result): Result {
     try {
       return this.database.transaction(read)();
     } catch (error) {
@@ -243,14 +255,37 @@ export class History extends HistoryReader {
     return steps.map((step) => this.#tryWriting(step)).includes(true);
   }
 
-  /** A damaged block shows in `status`, and does not keep an asset from starting. */
-  override lastValue(layout: FrameLayout, slot: number): number | string | undefined {
+  /** Rises with each import. */
+  get importCount(): number {
+    return selectNumber(this.database, `SELECT ${LAST_IMPORT}`);
+  }
+
+  /** The results of a lab tag that were sampled in that range, oldest first. */
+  results(layout: FrameLayout, slot: number, range: Required<TimeRange>): LabResult[] {
+    const queued = cellsOf(this.#entries.entries, inputAlone(layout, slot));
+    const frames = this.inSnapshot(() => [
+      ...withEntered(readResults(this.database, this.recent, layout, slot, range), queued, 1),
+    ]);
+    const tag = layout.inputs[slot].name;
+    return frames.map((frame) => ({
+      tag,
+      value: onlyValue(frame) ?? null,
+      sampledAtMs: frame.timeMs,
+    }));
+  }
+
+  /**
+   * The values of a lab tag that are no new result if its source shows them first. A damaged block
+   * shows in `status`, and does not keep an asset from starting.
+   */
+  lastShown(layout: FrameLayout, slot: number): (number | string)[] {
+    this.flush();
     try {
-      return super.lastValue(layout, slot);
+      return this.inSnapshot(() => readLastShown(this.database, this.recent, layout, slot));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       this.#fault = error.message;
-      return undefined;
+      return [];
     }
   }
 

@@ -92,3 +92,12 @@ describe('a gateway', () => {
     history.close();
   });
 });
+
+describe('a source that a reload removes', () => {
+  it('leaves no value behind', async () => {
+    const { reload, shownAfter } = await liveBoiler();
+    expect((await shownAfter(2, 'state')).running).toBe(true);
+    await reload({ sources: {} });
+    expect((await shownAfter(2, 'state')).running).toBe(null);
+  });
+});

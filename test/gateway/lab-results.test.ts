@@ -14,11 +14,11 @@ function historyWithCarbon() {
   return [`${header},carbon`, ...rows.map((row, at) => `${row},${carbon(row, at)}`)].join('\n');
 }
 
-async function boilerWithLab() {
+async function boilerWithLab(keys = {}) {
   const tags = { carbon: { lab: true, range: [0, 20], unit: '%' } };
   const softSensors = { unburnt: { target: 'carbon', inputs: ['o2', 'load'] } };
   const live = await liveBoiler({
-    keys: { tags, softSensors, benchmark: undefined, monitors: {} },
+    keys: { tags, softSensors, benchmark: undefined, monitors: {}, ...keys },
   });
   const { broker, workspace } = live;
   const events = () => broker.json(topicOf('events'), topicOf('events/backfill'));
@@ -113,7 +113,85 @@ describe('a lab result over MQTT', () => {
   });
 });
 
+/** The asset runs exactly while the standing result is under 6, which shows that result in `state`. */
+const shownInState = { running: 'carbon < 6', steady: false };
+
+describe('the standing lab result', () => {
+  it('is the one before, once the newest is withdrawn', async () => {
+    const { enter, shownAfter } = await boilerWithLab(shownInState);
+    await enter({ value: 5, sampled: iso(-60) });
+    await enter({ value: 9, sampled: iso(-30) });
+    expect((await shownAfter(1, 'state')).running).toBe(false);
+    await enter({ value: null, sampled: iso(-30), correct: true });
+    expect((await shownAfter(1, 'state')).running).toBe(true);
+  });
+
+  it('follows files that are imported beside the daemon, and while it is stopped', async () => {
+    const { restart, shownAfter, workspace } = await boilerWithLab(shownInState);
+    const report = (minutes, value) =>
+      workspace.run(
+        'import',
+        workspace.write('lab.csv', `time,carbon\n${iso(minutes)},${value}\n`),
+      );
+    expect((await shownAfter(1, 'state')).running).toBe(null);
+    await report(-60, 5);
+    expect((await shownAfter(1, 'state')).running).toBe(true);
+    await report(-60, 9);
+    await restart();
+    expect((await shownAfter(1, 'state')).running).toBe(false);
+    expect((await shownAfter(1, 'soft-sensors/unburnt')).lastResult).toMatchObject({ value: 9 });
+  });
+
+  it('is not lost to one stray word', async () => {
+    const { enter } = await boilerWithLab({
+      tags: { carbon: { lab: true }, grade: { lab: true } },
+      softSensors: {},
+      classifiers: { slagging: { target: 'grade', inputs: ['carbon'] } },
+    });
+    expect((await enter({ value: 'pending', sampled: iso(-9) })).text).toMatch(/takes a number/);
+    expect((await enter({ value: 5, sampled: iso(-9) })).value).toBe(5);
+    const grade = { tag: 'grade', sampled: iso(-9) };
+    expect((await enter({ ...grade, value: '5,1' })).text).toMatch(/takes a number/);
+    expect((await enter({ ...grade, value: '2A' })).value).toBe('2A');
+    expect((await enter({ ...grade, value: '2a' })).text).toMatch(/already known/);
+  });
+
+  it('is on disk when its answer comes', async () => {
+    const { enter, exported } = await boilerWithLab();
+    await enter({ value: 5, sampled: iso(-9) });
+    expect(await exported()).toEqual([[iso(-9), 5]]);
+  });
+});
+
 describe('a lab result from a source', () => {
+  async function showing(coal) {
+    const keys = { tags: { coal: { lab: true } }, running: 'coal > 0', steady: false };
+    const live = await liveBoiler({ keys: { ...keys, benchmark: undefined, monitors: {} } });
+    const { plant, workspace } = live;
+    Object.assign(plant, { isFrozen: true, row: { ...plant.row, coal } });
+    const report = (minutes, value) =>
+      workspace.run('import', workspace.write('lab.csv', `time,coal\n${iso(minutes)},${value}\n`));
+    const exported = async () => (await workspace.run('export', 'boiler')).trim().split(/\r?\n/);
+    return { ...live, report, exported };
+  }
+
+  it('stands, and counts once, where a file has already given it', async () => {
+    const { exported, report, restart, shownAfter } = await showing(70);
+    await report(-60, 70);
+    await restart();
+    expect((await shownAfter(2, 'state')).running).toBe(true);
+    expect(await exported()).toEqual(['time,coal', `${iso(-60)},70`]);
+  });
+
+  it('is not counted again at a restart after a file gave a later one', async () => {
+    const { exported, report, restart, shownAfter } = await showing(70);
+    await shownAfter(5, 'state');
+    await report(4, 71);
+    await restart();
+    await shownAfter(2, 'state');
+    expect(await exported()).toEqual(['time,coal', `${iso(1)},70`, `${iso(4)},71`]);
+  });
+
   it('counts once, and is dated `feedback` before it appeared', async () => {
     const softSensors = { fuel: { target: 'coal', inputs: ['o2'], feedback: '10m' } };
     const keys = { tags: {}, softSensors, benchmark: undefined, monitors: {} };

@@ -6,7 +6,7 @@ function framing(input = {}, storedResult?) {
   const layout = { name: 'unit', sampleMs: 10, inputs: [{ aggregate: 'mean', ...input }] };
   const live = new LiveFrames(
     layout,
-    () => storedResult,
+    () => [storedResult],
     ({ timeMs, values }) => frames.push([timeMs, values[0]]),
   );
   const scan = (timeMs, value) =>

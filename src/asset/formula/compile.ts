@@ -1,3 +1,4 @@
+import { classKey } from '../../analytics/classifier/settings.js';
 import type { SlotOf } from '../../analytics/table.js';
 import type { Frame } from '../frame.js';
 import type { Expression } from './expression.js';
@@ -20,9 +21,10 @@ export function compileFormula(expression: Expression, slotOf: SlotOf, sampleMs:
     }
     case 'hasText': {
       const slot = slotOf(expression.tag);
+      const wanted = classKey(expression.text);
       return (frame) => {
         const text = frame.texts?.get(slot);
-        if (text !== undefined) return Number(text === expression.text);
+        if (text !== undefined) return Number(classKey(text) === wanted);
         const value = frame.values[slot];
         return Number.isNaN(value) ? value : Number(String(value) === expression.text);
       };

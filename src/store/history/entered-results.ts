@@ -77,6 +77,21 @@ export function readEntered(
   return cellsOf(entries, layout).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);
 }
 
+/** The last value that was entered for that tag. Withdrawals do not count. */
+export function readLastEntered(
+  database: Database,
+  asset: string,
+  from: string,
+): number | string | undefined {
+  return database
+    .prepare<[string, string], number | string>(
+      `SELECT value FROM entered WHERE asset = ? AND tag = ? AND value IS NOT NULL
+       ORDER BY sampled_ms DESC LIMIT 1`,
+    )
+    .pluck()
+    .get(asset, from);
+}
+
 export function cellsOf(entries: readonly EnteredResult[], layout: FrameLayout): EnteredCell[] {
   return entries
     .filter(({ asset }) => asset === layout.name)

@@ -13,13 +13,19 @@ export function datedBySampling(segment: Segment, inputs: readonly InputTag[]): 
       delaysMs[slot] === delayMs ? column : -1,
     );
     if (columns.every((column) => column < 0)) return [];
-    const load = (): Block =>
-      delayMs === 0 ? segment.load() : movedBack(segment.load(), columns, delayMs);
-    return { firstMs: segment.firstMs - delayMs, columns, load };
+    return delayMs === 0 ? { ...segment, columns } : resultsAlone({ ...segment, columns }, delayMs);
   });
 }
 
-/** Only the rows in which one of the columns has a value. */
+/** The rows in which the segment has a value, `earlierMs` before they were stored. */
+export function resultsAlone({ firstMs, columns, load }: Segment, earlierMs: number): Segment {
+  return {
+    firstMs: firstMs - earlierMs,
+    columns,
+    load: () => movedBack(load(), columns, earlierMs),
+  };
+}
+
 function movedBack(block: Block, columns: readonly number[], byMs: number): Block {
   const isKept = (_: unknown, row: number): boolean =>
     columns.some((column) => hasValue(block, column, row));

@@ -2,7 +2,8 @@ import type { Frame, FrameLayout } from '../../asset/frame.js';
 import type { Database } from '../database.js';
 import { filledMask } from './block.js';
 import { readEntered, withEntered } from './entered-results.js';
-import { datedBySampling } from './late-results.js';
+import { type Extent, endsOf, extentOf, type NewestWindow } from './extent.js';
+import { datedBySampling, resultsAlone } from './late-results.js';
 import { mergeSegments, type Segment } from './merge.js';
 import { blocksOfArrivals, RecentIndex, readRecent } from './recent.js';
 import { type BlockHeader, LAST_IMPORT, LIVE, readBlock, SELECT_BLOCKS } from './schema.js';
@@ -16,11 +17,7 @@ export interface TimeRange {
   readonly toMs?: number;
 }
 
-export interface HistorySummary {
-  /** Exact, unless stretches overlap: then an upper bound. */
-  readonly frameCount: number;
-  readonly firstMs?: number;
-  readonly lastMs?: number;
+export interface HistorySummary extends Extent {
   /** The inputs that have no stored value. */
   readonly withoutHistory: readonly string[];
   /** Those of them whose values may be stored under another `sample`, `from` or `aggregate`. */
@@ -70,17 +67,56 @@ export function readLastValue(
   layout: FrameLayout,
   slot: number,
 ): number | string | undefined {
-  const stretches = stretchesOf(database, recent, {
-    ...layout,
-    inputs: [layout.inputs[slot]],
-  }).filter(({ filled, columns }) => filled[columns[0]] === '1');
+  return lastValueIn(stretchesOf(database, recent, inputAlone(layout, slot)).filter(isFilled));
+}
+
+/** What a source may be showing again: its own last value, and any later one from a file. */
+export function readLastShown(
+  database: Database,
+  recent: RecentIndex,
+  layout: FrameLayout,
+  slot: number,
+): (number | string)[] {
+  const stretches = stretchesOf(database, recent, inputAlone(layout, slot)).filter(isFilled);
+  // By arrival, which a step of the clock does not disturb.
+  const lastLive = stretches.filter(({ origin }) => origin === LIVE).slice(-1);
+  return [lastLive, stretches].flatMap((some) => lastValueIn(some) ?? []);
+}
+
+/** The frames of one lab tag that hold a result, however it came. */
+export function readResults(
+  database: Database,
+  recent: RecentIndex,
+  layout: FrameLayout,
+  slot: number,
+  { fromMs, toMs }: Required<TimeRange>,
+): Iterable<Frame> {
+  const alone = inputAlone(layout, slot);
+  const { delayMs = 0 } = layout.inputs[slot];
+  const segments = stretchesOf(database, recent, alone, { fromMs, toMs: toMs + delayMs })
+    .filter(isFilled)
+    .map((stretch) => resultsAlone(stretch, stretch.origin === LIVE ? delayMs : 0));
+  const entered = readEntered(database, alone, fromMs, toMs);
+  return withEntered(mergeSegments(segments, 1, fromMs, toMs), entered, 1);
+}
+
+export const inputAlone = (layout: FrameLayout, slot: number): FrameLayout => ({
+  ...layout,
+  inputs: [layout.inputs[slot]],
+});
+
+/** Of a frame with one input. */
+export const onlyValue = ({ values, texts }: Frame): number | string | undefined =>
+  Number.isNaN(values[0]) ? texts?.get(0) : values[0];
+
+const isFilled = ({ filled, columns }: Stretch): boolean => filled[columns[0]] === '1';
+
+function lastValueIn(filled: readonly Stretch[]): number | string | undefined {
   // The stretch that starts last has a value, so nothing before its start can be the last.
-  const fromMs = stretches.reduce((latest, { firstMs }) => Math.max(latest, firstMs), -Infinity);
-  const candidates = stretches.filter(({ lastMs }) => lastMs >= fromMs);
+  const fromMs = filled.reduce((latest, { firstMs }) => Math.max(latest, firstMs), -Infinity);
+  const candidates = filled.filter(({ lastMs }) => lastMs >= fromMs);
   let last: number | string | undefined;
-  for (const { values, texts } of mergeSegments(candidates, 1, fromMs)) {
-    last = Number.isNaN(values[0]) ? (texts?.get(0) ?? last) : values[0];
-  }
+  for (const frame of mergeSegments(candidates, 1, fromMs)) last = onlyValue(frame) ?? last;
   return last;
 }
 
@@ -88,14 +124,21 @@ export function readSummary(
   database: Database,
   recent: RecentIndex,
   layout: FrameLayout,
+  window?: NewestWindow,
 ): HistorySummary {
   const all = stretchesOf(database, recent, layout);
   const entered = readEntered(database, layout).filter(({ value }) => value !== null);
   const enteredSlots = new Set(entered.map(({ slot }) => slot));
   const readable = [
-    ...all.filter(isReadable),
+    ...all
+      .filter(isReadable)
+      .flatMap((stretch) =>
+        window && stretch.origin === LIVE
+          ? endsOf(stretch, layout.sampleMs, window.spanMs)
+          : stretch,
+      ),
     ...entered.map(({ timeMs }) => ({ firstMs: timeMs, lastMs: timeMs, frames: 1 })),
-  ].sort((a, b) => a.firstMs - b.firstMs);
+  ];
   const stored = new Map<string, Omit<StoredOtherwise, 'name'>>();
   const distinct = new Map(
     all.map((stretch) => [`${stretch.shape.id} ${stretch.filled}`, stretch]),
@@ -116,7 +159,7 @@ export function readSummary(
   // Names are not stored, so a changed `from` shows only as a series that no input reads.
   const orphans = storedList.filter(({ from }) => !inUse.has(from));
   return {
-    ...extentOf(readable, layout.sampleMs),
+    ...extentOf(readable, layout.sampleMs, window),
     withoutHistory: without.map((input) => input.name),
     storedOtherwise: without.flatMap(({ name, from }) => {
       const other =
@@ -129,26 +172,6 @@ export function readSummary(
 }
 
 const isReadable = ({ columns }: Stretch): boolean => columns.some((column) => column >= 0);
-
-function extentOf(
-  byStart: readonly Pick<Stretch, 'firstMs' | 'lastMs' | 'frames'>[],
-  sampleMs: number,
-): Pick<HistorySummary, 'frameCount' | 'firstMs' | 'lastMs'> {
-  const groups: { firstMs: number; lastMs: number; frames: number }[] = [];
-  for (const { firstMs, lastMs, frames } of byStart) {
-    const group = groups.at(-1);
-    if (group && firstMs <= group.lastMs) {
-      group.lastMs = Math.max(group.lastMs, lastMs);
-      group.frames += frames;
-    } else groups.push({ firstMs, lastMs, frames });
-  }
-  const frameCount = groups.reduce(
-    (sum, { firstMs, lastMs, frames }) =>
-      sum + Math.min(frames, Math.ceil((lastMs - firstMs) / sampleMs) + 1),
-    0,
-  );
-  return { frameCount, firstMs: groups[0]?.firstMs, lastMs: groups.at(-1)?.lastMs };
-}
 
 /** All that is stored for the asset, the one that wins a merge last. */
 function stretchesOf(
