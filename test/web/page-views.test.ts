@@ -117,6 +117,20 @@ describe('a trend', () => {
     expect(estimates).toEqual(results.values.map((value) => expect.closeTo(value, 0)));
   });
 
+  it('of very many frames is drawn from an even sample, over all stored blocks', async () => {
+    const { get, workspace } = await servedBoiler({ keys: { sample: '10s' } });
+    const rows = Array.from(
+      { length: 8640 },
+      (_, at) => `${iso(START_MS + 10_000 * (at + 1))},200,60,${at / 2160}`,
+    );
+    await workspace.run(
+      'import',
+      workspace.write('day.csv', ['time,load,coal,o2', ...rows].join('\n')),
+    );
+    const { actual } = await trendOf(get, '30d', 'o2');
+    expect(known(actual)).toEqual([0.5, 1.5, 2.5, 3.5].map((mean) => expect.closeTo(mean, 2)));
+  });
+
   it('carries in a lab result from before its span', async () => {
     const tags = { ...LAB_TAGS, twice: { formula: '2 * ash + 0 * load' } };
     const { command, get, shownAfter } = await servedBoiler({

@@ -26,6 +26,7 @@ export function* mergeSegments(
   width: number,
   fromMs = Number.NEGATIVE_INFINITY,
   toMs = Number.POSITIVE_INFINITY,
+  gapMs = 0,
 ): Generator<Frame> {
   const waiting = segments
     .map((segment, rank) => ({ segment, rank }))
@@ -33,13 +34,14 @@ export function* mergeSegments(
   let open: Cursor[] = [];
   let slab = new ArrayBuffer(0);
   let slabAt = 0;
+  let nextMs = fromMs;
   for (;;) {
     let timeMs = Number.POSITIVE_INFINITY;
     for (const cursor of open) timeMs = Math.min(timeMs, cursor.timesMs[cursor.row]);
     const next = waiting[waiting.length - 1];
     if (next && next.segment.firstMs <= timeMs) {
       waiting.pop();
-      open = unfinished([...open, cursorOn(next.segment, next.rank, fromMs)]);
+      open = unfinished([...open, cursorOn(next.segment, next.rank, nextMs)]);
       open.sort((a, b) => a.rank - b.rank);
       continue;
     }
@@ -59,7 +61,11 @@ export function* mergeSegments(
       texts = overlay(cursor, values, texts);
       if (++cursor.row === cursor.timesMs.length) hasFinished = true;
     }
-    if (hasFinished) open = unfinished(open);
+    if (gapMs > 0) {
+      nextMs = timeMs + gapMs;
+      for (const cursor of open) while (cursor.timesMs[cursor.row] < nextMs) cursor.row++;
+    }
+    if (hasFinished || gapMs > 0) open = unfinished(open);
     yield { timeMs, values, texts: texts?.size ? texts : undefined };
   }
 }

@@ -15,6 +15,8 @@ import { columnsFor, type StoredShape, seriesOf, storedShapes } from './shapes.j
 export interface TimeRange {
   readonly fromMs?: number;
   readonly toMs?: number;
+  /** Passes over stored frames that come sooner than this after the last one given. */
+  readonly gapMs?: number;
 }
 
 export interface HistorySummary extends Extent {
@@ -43,7 +45,7 @@ interface Stretch extends Segment {
 export function readFrames(
   database: Database,
   layout: FrameLayout,
-  { fromMs, toMs }: TimeRange,
+  { fromMs, toMs, gapMs }: TimeRange,
   following?: RecentIndex,
 ): Iterable<Frame> {
   const { inputs, name } = layout;
@@ -56,7 +58,7 @@ export function readFrames(
     .flatMap((stretch) =>
       stretch.origin === LIVE && longestDelayMs > 0 ? datedBySampling(stretch, inputs) : stretch,
     );
-  const frames = mergeSegments(segments, inputs.length, fromMs, toMs);
+  const frames = mergeSegments(segments, inputs.length, fromMs, toMs, gapMs);
   const entered = readEntered(database, layout, fromMs, toMs);
   return entered.length > 0 ? withEntered(frames, entered, inputs.length) : frames;
 }

@@ -136,8 +136,11 @@ export async function walkFrames(
     LONGEST_HOLD_MS,
     Math.max(0, ...labSlots.map((slot) => asset.inputs[slot].maxAgeMs)),
   );
+  const canSkip =
+    labSlots.length === 0 && asset.estimators.length === 0 && strideMs > asset.sampleMs;
+  const gapMs = canSkip ? strideMs : 0;
   let count = 0;
-  for (const raw of plant.frames(asset, { fromMs: nextMs - heldMs, toMs })) {
+  for (const raw of plant.frames(asset, { fromMs: nextMs - heldMs, toMs, gapMs })) {
     if (++count % FRAMES_BETWEEN_LOOKS_AT_THE_TIME === 0 && pacer.isDue) await pacer.pause();
     if (raw.timeMs < nextMs && (labSlots.length === 0 || !hasResult(raw))) continue;
     nextMs = Math.max(nextMs, Math.min(startMs, raw.timeMs + strideMs));

@@ -27,7 +27,10 @@ export interface PlantView
   upkeep(): Upkeep;
   /** The payload of a retained topic, less its times. */
   shownOn(topic: string): object | undefined;
-  frames(layout: FrameLayout, range: { fromMs: number; toMs: number }): Iterable<Frame>;
+  frames(
+    layout: FrameLayout,
+    range: { fromMs: number; toMs: number; gapMs: number },
+  ): Iterable<Frame>;
   /** Returns the reason if it is refused. */
   takeCommand(root: string, payload: Buffer): string | undefined;
 }
