@@ -28,7 +28,10 @@ export function openStores({ dataFolder, history: firstLimits }: Config, log: Lo
     closers.push(() => history.close());
     const { setAsidePath } = history.status();
     if (setAsidePath) report(setAsidePath);
-    const openModels = (): ModelStore => ModelStore.openForDaemon(dataFolder);
+    const openModels = (): ModelStore =>
+      ModelStore.openForDaemon(dataFolder, (name) =>
+        log.error(`${name} was damaged on disk, and is discarded`),
+      );
     const models = openOrSetAside(join(dataFolder, MODELS_FILE), openModels, report);
     closers.push(() => models.close());
     return {

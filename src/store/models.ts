@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { UserError } from '../user-error.js';
 import {
   type Database,
   isLocked,
@@ -7,6 +9,7 @@ import {
   openDatabase,
   openDatabaseIfPresent,
 } from './database.js';
+import { checkPages } from './set-aside.js';
 
 export const MODELS_FILE = 'models.db';
 const VERSIONS_KEPT = 20;
@@ -25,10 +28,13 @@ const MIGRATIONS: Migrations = [
      approval INTEGER NOT NULL,
      rolled_back INTEGER NOT NULL,
      fit_key TEXT NOT NULL,
+     checksum INTEGER NOT NULL, -- CRC-32 of the body, whose damage SQLite cannot see
      body TEXT NOT NULL,
      PRIMARY KEY (asset, part, version)
    ) STRICT;
-   CREATE TABLE checkpoints (owner TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+   CREATE TABLE checkpoints (
+     owner TEXT PRIMARY KEY, checksum INTEGER NOT NULL, body TEXT NOT NULL
+   ) STRICT;
    CREATE TABLE resets (asset TEXT PRIMARY KEY, time_ms INTEGER NOT NULL) STRICT;`,
 ];
 
@@ -70,8 +76,15 @@ export class ModelStore {
   }
 
   /** Its writes give way to another process's, and never hold up a scan. */
-  static openForDaemon(dataFolder: string): ModelStore {
+  static openForDaemon(dataFolder: string, onDiscarded: (name: string) => void): ModelStore {
     const store = ModelStore.open(dataFolder);
+    try {
+      checkPages(store.#database);
+      for (const name of store.#discardDamaged()) onDiscarded(name);
+    } catch (error) {
+      store.close();
+      throw error;
+    }
     neverWaitForLocks(store.#database);
     return store;
   }
@@ -88,7 +101,7 @@ export class ModelStore {
       .pluck();
     const insert = this.#database.prepare(
       `INSERT INTO models VALUES (:asset, :part, :version, :trainedAtMs, :fromMs, :toMs,
-                                  :frameCount, :automatic, 0, 0, :fitKey, :body)`,
+                                  :frameCount, :automatic, 0, 0, :fitKey, :checksum, :body)`,
     );
     const prune = this.#database.prepare(
       `DELETE FROM models WHERE asset = :asset AND part = :part AND approval = 0 AND version NOT IN
@@ -99,7 +112,7 @@ export class ModelStore {
       const versions = new Map(models.map(({ asset }) => [asset, nextVersion.get(asset)]));
       for (const model of models) {
         const [version, body] = [versions.get(model.asset), JSON.stringify(model.body)];
-        insert.run({ ...model, version, automatic: +model.automatic, body });
+        insert.run({ ...model, version, automatic: +model.automatic, checksum: crc32(body), body });
         prune.run(model);
       }
     });
@@ -136,7 +149,7 @@ export class ModelStore {
   }
 
   body({ asset, part, version }: ModelVersion): unknown {
-    const sql = 'SELECT body FROM models WHERE asset = ? AND part = ? AND version = ?';
+    const sql = 'SELECT checksum, body FROM models WHERE asset = ? AND part = ? AND version = ?';
     return this.#readJson(sql, asset, part, version);
   }
 
@@ -149,14 +162,17 @@ export class ModelStore {
 
   /** `owner` is the root of an asset's or a group's topics. */
   checkpoint(owner: string): unknown {
-    return this.#readJson('SELECT body FROM checkpoints WHERE owner = ?', owner);
+    return this.#readJson('SELECT checksum, body FROM checkpoints WHERE owner = ?', owner);
   }
 
   /** Returns false, having stored nothing, when another process holds the lock. */
   saveCheckpoints(byOwner: ReadonlyMap<string, () => unknown>): boolean {
-    const save = this.#database.prepare('INSERT OR REPLACE INTO checkpoints VALUES (?, ?)');
+    const save = this.#database.prepare('INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)');
     return this.#writeUnlessLocked(() => {
-      for (const [owner, checkpoint] of byOwner) save.run(owner, JSON.stringify(checkpoint()));
+      for (const [owner, checkpoint] of byOwner) {
+        const body = JSON.stringify(checkpoint());
+        save.run(owner, crc32(body), body);
+      }
     });
   }
 
@@ -185,6 +201,22 @@ export class ModelStore {
     this.#database.close();
   }
 
+  /** Returns their names. It writes only if there are some, since the disk may be full. */
+  #discardDamaged(): string[] {
+    const database = this.#database;
+    database.function('crc32', (body) => crc32(body as string));
+    const names = {
+      models: "'Version ' || version || ' of ' || asset || ' ' || part",
+      checkpoints: "'What ' || owner || ' had learned'",
+    };
+    return Object.entries(names).flatMap(([table, name]) => {
+      const damaged = `FROM ${table} WHERE crc32(body) != checksum`;
+      const found = database.prepare<[], string>(`SELECT ${name} ${damaged}`).pluck().all();
+      if (found.length > 0) database.exec(`DELETE ${damaged}`);
+      return found;
+    });
+  }
+
   #writeUnlessLocked(write: () => void): boolean {
     try {
       this.#database.transaction(write).immediate();
@@ -196,10 +228,14 @@ export class ModelStore {
   }
 
   #readJson(sql: string, ...keys: (string | number)[]): unknown {
-    const text = this.#database
-      .prepare<unknown[], string>(sql)
-      .pluck()
+    const row = this.#database
+      .prepare<unknown[], { checksum: number; body: string }>(sql)
       .get(...keys);
-    return text === undefined ? undefined : JSON.parse(text);
+    if (row && crc32(row.body) !== row.checksum) {
+      throw new UserError(
+        `${this.#database.name}: ${keys.join(' ')} is damaged. \`trimtab run\` discards it when it starts.`,
+      );
+    }
+    return row && JSON.parse(row.body);
   }
 }

@@ -5,6 +5,14 @@ export function isCorrupt(error: unknown): boolean {
   return error instanceof Sqlite.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
 }
 
+export const damage = (): Error => new Sqlite.SqliteError('the file is damaged', 'SQLITE_CORRUPT');
+
+/** Throws if the pages of the table, or of the whole file, do not hang together. */
+export function checkPages(database: Sqlite.Database, table?: string): void {
+  const check = table ? `quick_check(${table})` : 'quick_check';
+  if (database.pragma(check, { simple: true }) !== 'ok') throw damage();
+}
+
 /** Renames a closed database to a name not yet taken, which it returns. Nothing is overwritten. */
 export function setAside(path: string): string {
   let copy = 1;

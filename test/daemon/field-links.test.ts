@@ -201,8 +201,7 @@ describe('a gateway', () => {
     expect(framesStored(config)).toBeGreaterThanOrEqual(49);
   });
 
-  // A known fault: an asset that has not changed goes on holding its last readings.
-  it.fails('holds no value of a source that a reload has taken away', async () => {
+  it('holds no value of a source that a reload has taken away', async () => {
     const { shownAfter, reload } = await liveBoiler({ trained: true });
     expect(await shownAfter(15, 'guidance')).toMatchObject({ status: 'reference' });
     await reload({ sources: {} });

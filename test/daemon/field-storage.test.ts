@@ -33,9 +33,7 @@ describe.each([
   ['behind a sound first page', PAGE_BYTES],
 ])('a database that is damaged %s', (_, fromByte) => {
   for (const file of ['outbox.db', 'history.db', 'models.db']) {
-    // A known fault: models.db is not checked past its first page, so the start fails.
-    const fails = file === 'models.db' && fromByte > 0;
-    it(`is set aside, the log says so, and the daemon starts: ${file}`, { fails }, async () => {
+    it(`is set aside, the log says so, and the daemon starts: ${file}`, async () => {
       const { broker, workspace, run, status, exportedTimes } = await fieldSite();
       const data = join(workspace.folder, 'data');
       const first = await run();

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import Sqlite from 'better-sqlite3';
 import { UserError } from '../../user-error.js';
 import type { Database, Migrations } from '../database.js';
-import { isCorrupt } from '../set-aside.js';
+import { checkPages, damage, isCorrupt } from '../set-aside.js';
 import { type Block, decodeBlock, type EncodedBlock } from './block.js';
 
 export interface HistoryLimits {
@@ -138,14 +138,13 @@ export function readEncoded(database: Database, header: BlockHeader): EncodedBlo
 /** Throws if a table that the daemon needs is damaged. Blocks' data is checked as it is read. */
 export function checkTables(database: Database): void {
   for (const table of ['state', 'shapes', 'recent', 'blocks', 'entered', 'sqlite_sequence']) {
-    if (database.pragma(`quick_check(${table})`, { simple: true }) !== 'ok') throw damage();
+    checkPages(database, table);
   }
 }
 
 type BlockData = Pick<EncodedBlock, 'data' | 'words'>;
 
 const checksumOf = ({ words, data }: BlockData): number => crc32(data, crc32(words));
-const damage = (): Error => new Sqlite.SqliteError('history is damaged', 'SQLITE_CORRUPT');
 
 export function readBlock(
   database: Database,
