@@ -8,6 +8,8 @@ import type { Stores } from './stores.js';
 export const UPKEEP_EVERY_MS = 1000;
 /** So that a potline's share of the work is spread over many ticks, and no scan is held up. */
 const ASSETS_PER_TICK = 8;
+/** Finding that history needs no maintenance takes a dozen queries. */
+const IDLE_REST_TICKS = 4;
 const FRAMES_BETWEEN_TRAINING_CHECKS = 10;
 const LONGEST_TRAINING_CHECK_PAUSE_MS = 60_000;
 
@@ -22,6 +24,7 @@ export class Upkeep {
   readonly #importsSeen = new WeakMap<LiveAsset, number>();
   #saveSoon?: NodeJS.Immediate;
   #fault?: string;
+  #restTicks = 0;
 
   constructor(stores: Stores, live: LiveAssets, log: Logger) {
     this.#stores = stores;
@@ -38,7 +41,7 @@ export class Upkeep {
     const { history, models } = this.#stores;
     const { assets } = this.#live;
     this.#commit();
-    history.maintain(nowMs);
+    if (--this.#restTicks < 0 && !history.maintain(nowMs)) this.#restTicks = IDLE_REST_TICKS;
     this.#surviving('Imported lab results cannot be read', () => this.#catchUp(assets, nowMs));
     this.#surviving('Training and new models must wait', () => {
       if (models.hasChanged()) for (const asset of assets) asset.refreshModels(nowMs);
