@@ -9,10 +9,10 @@ const ordered = Buffer.alloc(2 * MAX_READ_REGISTERS);
 const orderedView = new DataView(ordered.buffer, ordered.byteOffset, ordered.length);
 
 /**
- * The value of a tag that lies `distance` addresses into the data of a reply. It is null for NaN
- * and the infinities.
+ * The value of a tag that lies `distance` addresses into the data of a reply. It may be NaN or
+ * infinite: with null among its results, V8 would put each number on the heap.
  */
-export function decodeTag(tag: ModbusTag, data: DataView, distance: number): ReadingValue | null {
+export function decodeTag(tag: ModbusTag, data: DataView, distance: number): ReadingValue {
   const { type } = tag;
   if (type === 'bool') return decodeBool(tag, data, distance);
   if (type === 'string') return decodeText(tag, data, distance);
@@ -20,8 +20,7 @@ export function decodeTag(tag: ModbusTag, data: DataView, distance: number): Rea
     tag.order === 'ABCD'
       ? readNumber(type, data, 2 * distance)
       : readNumber(type, putInOrder(tag, data, distance), 0);
-  const value = tag.scale === 1 && tag.offset === 0 ? raw : scaled(raw, tag.scale, tag.offset);
-  return typeof value === 'bigint' || Number.isFinite(value) ? value : null;
+  return tag.scale === 1 && tag.offset === 0 ? raw : scaled(raw, tag.scale, tag.offset);
 }
 
 function putInOrder(tag: ModbusTag, data: DataView, distance: number): DataView {

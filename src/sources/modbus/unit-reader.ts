@@ -202,8 +202,12 @@ function decodeBlock({ request, runs }: Block, reply: Buffer, readings: Readings
       // A search reads some tags twice.
       if (values[index] === null) quality.delete(index);
       const value = decodeTag(tag, data, distance);
-      values[index] = value;
-      if (value === null) quality.set(index, 'not finite');
+      if (typeof value !== 'number' || Number.isFinite(value)) {
+        values[index] = value;
+      } else {
+        values[index] = null;
+        quality.set(index, 'not finite');
+      }
     }
   }
 }
