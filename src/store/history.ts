@@ -261,7 +261,11 @@ export class History extends HistoryReader {
   }
 
   /** The results of a lab tag that were sampled in that range, oldest first. */
-  results(layout: FrameLayout, slot: number, range: Required<TimeRange>): LabResult[] {
+  results(
+    layout: FrameLayout,
+    slot: number,
+    range: Required<Pick<TimeRange, 'fromMs' | 'toMs'>>,
+  ): LabResult[] {
     const queued = cellsOf(this.#entries.entries, inputAlone(layout, slot));
     const frames = this.inSnapshot(() => [
       ...withEntered(readResults(this.database, this.recent, layout, slot, range), queued, 1),

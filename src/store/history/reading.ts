@@ -91,7 +91,7 @@ export function readResults(
   recent: RecentIndex,
   layout: FrameLayout,
   slot: number,
-  { fromMs, toMs }: Required<TimeRange>,
+  { fromMs, toMs }: Required<Pick<TimeRange, 'fromMs' | 'toMs'>>,
 ): Iterable<Frame> {
   const alone = inputAlone(layout, slot);
   const { delayMs = 0 } = layout.inputs[slot];
