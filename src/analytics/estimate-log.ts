@@ -1,4 +1,5 @@
 const MOST_ENTRIES = 2048;
+const EXACT_FRAMES = 1024;
 const [BUCKET, VALUE, LOW, HIGH, FIELDS] = [0, 1, 2, 3, 4];
 
 /** A soft sensor's value with its interval, or a classifier's class. */
@@ -8,8 +9,31 @@ export interface Guess {
   readonly high?: number;
 }
 
-/** What was estimated lately, for a late result to be held against. Quick frames are thinned. */
+/** What was estimated lately, for a late result to be held against. Older quick frames are thinned. */
 export class EstimateLog {
+  readonly #sampleMs: number;
+  /** The exact one first. */
+  readonly #rings: readonly GuessRing[];
+  #newestMs = Number.NEGATIVE_INFINITY;
+
+  constructor(sampleMs: number, spanMs: number) {
+    const spansMs = spanMs / sampleMs < MOST_ENTRIES ? [spanMs] : [EXACT_FRAMES * sampleMs, spanMs];
+    this.#sampleMs = sampleMs;
+    this.#rings = spansMs.map((each) => new GuessRing(sampleMs, each));
+  }
+
+  add(timeMs: number, guess: Guess): void {
+    this.#newestMs = timeMs;
+    for (const ring of this.#rings) ring.add(timeMs, guess);
+  }
+
+  at(timeMs: number): Guess | undefined {
+    const isRecent = this.#newestMs - timeMs <= EXACT_FRAMES * this.#sampleMs;
+    return this.#rings.at(isRecent ? 0 : -1)?.at(timeMs);
+  }
+}
+
+class GuessRing {
   readonly #bucketMs: number;
   readonly #entries: Float64Array;
   readonly #words: string[] = [];

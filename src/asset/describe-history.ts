@@ -7,6 +7,7 @@ import type { FrozenStretch, TrainingTable } from './training-table.js';
 const STRETCHES_LISTED = 5;
 /** A tag that lacks a value in fewer frames than this share is not worth a line. */
 const NOTABLE_MISSING_SHARE = 0.02;
+const SPARSE_MISSING_SHARE = 0.9;
 
 /** What an engineer should know of the history before trusting a model made from it. */
 export function describeHistory(asset: AssetDefinition, history: TrainingTable): string[] {
@@ -32,6 +33,11 @@ export function describeHistory(asset: AssetDefinition, history: TrainingTable):
     } else if (lab) {
       const results = history.freshRows.get(tagContext(asset).slotOf(name)) ?? [];
       lines.push(`${name} has ${results.length} lab results`);
+    } else if (missingCount >= SPARSE_MISSING_SHARE * frameCount && missingCount < frameCount) {
+      lines.push(
+        `${name} has a believable number in only ${frameCount - missingCount} frames. ` +
+          'If those are lab results, give it `lab: true`',
+      );
     } else if (missingCount >= NOTABLE_MISSING_SHARE * frameCount) {
       lines.push(`${name} has no believable number in ${share(missingCount)} of frames`);
     }

@@ -13,6 +13,14 @@ interface Saved {
   /** A verdict on a lab result stands until the next, which may be a day away. */
   readonly verdict: Verdict;
   readonly unseenSlots: readonly number[];
+  readonly lastSample?: JudgedSample;
+}
+
+/** Lets a monitor over lab tags judge a sample again, when it is corrected or completed. */
+interface JudgedSample {
+  readonly sampledAtMs: number;
+  /** The monitor before it saw that sample, as JSON. */
+  readonly before: string;
 }
 
 /** The slots of a monitor whose tags are all lab tags, and which so steps once for each result. */
@@ -38,23 +46,34 @@ function objectiveOf(asset: AssetDefinition): Objective | undefined {
 
 /** Decides which frames a monitor sees, and what is shown for the others. */
 export class MonitorStage {
-  readonly #monitor: Monitor;
+  readonly #build: (state?: MonitorState) => Monitor;
   readonly #labSlots: readonly number[];
+  readonly #tagsBehind: ReadonlySet<string>;
   /** Of lab results that came while it looked away. Cells are often sampled as they are tapped. */
   readonly #unseenSlots: Set<number>;
+  #monitor: Monitor;
   #verdict: Verdict;
+  #lastSample?: JudgedSample;
+  /** A new model judges the standing results, since the next may be a day away. */
+  #isNewModel: boolean;
 
   constructor(asset: AssetDefinition, settings: MonitorSettings, model: unknown, saved: unknown) {
     const {
       monitor = model as MonitorState | undefined,
       verdict,
       unseenSlots,
+      lastSample,
     } = (saved ?? {}) as Partial<Saved>;
-    this.#monitor = new Monitor(settings, monitor, {
+    const context = {
       ...tagContext(asset),
       objective: objectiveOf(asset),
       labTags: new Set(tagsBySlot(asset).flatMap(({ name, lab }) => (lab ? name : []))),
-    });
+    };
+    this.#build = (state) => new Monitor(settings, state, context);
+    this.#monitor = this.#build(monitor);
+    this.#tagsBehind = new Set(tagsBehind(asset, settings.tags).map(({ name }) => name));
+    this.#lastSample = lastSample;
+    this.#isNewModel = model !== undefined && saved === undefined;
     this.#labSlots = labOnlySlots(asset, settings);
     this.#unseenSlots = new Set(unseenSlots);
     this.#verdict =
@@ -75,7 +94,10 @@ export class MonitorStage {
       else for (const [slot, isNew] of fresh.entries()) if (isNew) this.#unseenSlots.add(slot);
       return NO_VERDICT;
     }
-    if (labSlots.length === 0 || labSlots.some((slot) => fresh[slot])) {
+    const isDue = (slot: number): boolean =>
+      fresh[slot] === 1 || (this.#isNewModel && !Number.isNaN(values[slot]));
+    if (labSlots.length === 0 || labSlots.some(isDue)) {
+      if (labSlots.length > 0) this.#beginSample(frame);
       this.#verdict = this.#monitor.step(timeMs, values, this.#withUnseen(notes, fresh));
     } else if (
       this.#verdict.status !== 'learning' &&
@@ -95,6 +117,7 @@ export class MonitorStage {
     }
     if (!this.#monitor.acceptEpisode()) throw new UserError('nothing is unfamiliar now');
     this.#verdict = { ...NO_VERDICT, status: 'normal' };
+    this.#lastSample = undefined;
   }
 
   save(): Saved {
@@ -102,7 +125,19 @@ export class MonitorStage {
       monitor: this.#monitor.save(),
       verdict: this.#verdict,
       unseenSlots: [...this.#unseenSlots],
+      lastSample: this.#lastSample,
     };
+  }
+
+  /** Takes back the last step if these results are of no later sample, so that a slip leaves no trace. */
+  #beginSample({ timeMs, results = [] }: DerivedFrame): void {
+    const own = results.filter(({ tag }) => this.#tagsBehind.has(tag));
+    const sampledAtMs = Math.max(0, ...own.map((result) => result.sampledAtMs));
+    const last = this.#lastSample;
+    this.#isNewModel = false;
+    if (last && sampledAtMs <= last.sampledAtMs && last.sampledAtMs <= timeMs)
+      this.#monitor = this.#build(JSON.parse(last.before));
+    else this.#lastSample = { sampledAtMs, before: JSON.stringify(this.#monitor.save()) };
   }
 
   #withUnseen(notes: FrameNotes, fresh: Uint8Array): FrameNotes {

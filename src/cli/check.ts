@@ -36,12 +36,14 @@ function assetLine(asset: AssetDefinition, isFileOnly: boolean): string {
     ...(asset.steady && asset.steady.tags.length > 0 ? ['steady state'] : []),
     ...(asset.benchmark ? [`benchmark for ${asset.benchmark.objective}`] : []),
     ...asset.monitors.map(({ name }) => `monitor ${name}`),
+    ...asset.estimators.map(({ name, settings }) => `estimate ${name} of ${settings.target}`),
   ];
+  const origin = asset.inputs.every(({ lab }) => lab) ? 'files and entered results' : 'files';
   const columns = asset.inputs.map(({ from }) => from).join(', ');
   return [
     `Asset ${asset.name}: ${asset.tagOrder.length} tags every ${durationText(asset.sampleMs)}`,
     ...analytics,
-    ...(isFileOnly ? [`from files only, with the columns ${columns}`] : []),
+    ...(isFileOnly ? [`from ${origin} only, with the columns ${columns}`] : []),
   ].join('; ');
 }
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Logger } from 'pino';
+import { enteredTags } from '../asset/definition.js';
 import { checkLiveInputs } from '../config/live-inputs.js';
 import { type Config, loadConfig } from '../config/load-config.js';
 import { systemClock } from '../gateway/clock.js';
@@ -46,9 +47,10 @@ interface Daemon {
 async function loadLiveConfig(path: string, log: Logger): Promise<Config> {
   const config = await loadConfig(path);
   fitNurseryTo(config.sources.values());
-  for (const { name } of checkLiveInputs(config)) {
+  for (const asset of checkLiveInputs(config)) {
+    if (enteredTags(asset).length === asset.inputs.length) continue;
     log.warn(
-      { asset: name },
+      { asset: asset.name },
       'No source has any tag of this asset, so it will have no live values',
     );
   }
