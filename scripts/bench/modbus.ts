@@ -40,6 +40,6 @@ export default async function measure(): Promise<Figure[]> {
     ...useFigures(loadName(tenfold), large),
     growth('CPU', (10 * large.cpuSeconds) / usual.cpuSeconds),
     growth('memory', large.megabytes / usual.megabytes),
-    growth('time to the first message', large.firstMessageSeconds / usual.firstMessageSeconds),
+    growth('time to the first message', large.firstMessageSeconds / fast.firstMessageSeconds),
   ];
 }

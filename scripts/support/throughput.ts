@@ -70,7 +70,12 @@ export async function measureUse(start: StartGateway, load: Load): Promise<Use> 
   const marks: Mark[] = [];
   subscriber.on('message', (_topic, payload) => {
     const mark = markOf(child.pid as number);
-    marks.push({ ...mark, wrongValues: device.countWrong(JSON.parse(String(payload)).values) });
+    const { time, values } = JSON.parse(String(payload));
+    marks.push({
+      ...mark,
+      scanMs: new Date(time).getTime(),
+      wrongValues: device.countWrong(values),
+    });
   });
   try {
     while (marks.length === 0) {
@@ -94,13 +99,14 @@ export async function measureUse(start: StartGateway, load: Load): Promise<Use> 
 /** Taken as a message arrives, so that whole scans lie between any two. */
 interface Mark {
   readonly atMs: number;
+  readonly scanMs: number;
   readonly cpuSeconds: number;
   readonly megabytes: number;
   readonly writtenBytes: number;
   readonly wrongValues: number;
 }
 
-function markOf(pid: number): Omit<Mark, 'wrongValues'> {
+function markOf(pid: number): Omit<Mark, 'scanMs' | 'wrongValues'> {
   return {
     atMs: performance.now(),
     cpuSeconds: cpuSecondsOf(pid),
@@ -113,13 +119,13 @@ function useBetween(marks: readonly Mark[], load: Load): Omit<Use, 'firstMessage
   if (marks.length < 2) throw new Error('The gateway stopped publishing');
   const [first, last, scans] = [marks[0], marks[marks.length - 1], marks.length - 1];
   const values = scans * load.tags;
-  // A scan may be on its way at either end.
-  const dueScans = (1000 * load.measuredSeconds) / load.everyMs - 1;
+  // Up to a second of scans may be on its way at either end.
+  const spanMs = Math.max(last.scanMs - first.scanMs, 1000 * (load.measuredSeconds - 2));
   return {
     cpuSeconds: (1e6 * (last.cpuSeconds - first.cpuSeconds)) / values,
     megabytes: Math.max(...marks.map(({ megabytes }) => megabytes)),
     writtenBytesPerValue: (last.writtenBytes - first.writtenBytes) / values,
-    missedScans: Math.max(0, dueScans - marks.length),
+    missedScans: Math.max(0, Math.round(spanMs / load.everyMs) - scans),
     wrongValues: marks.reduce((sum, { wrongValues }) => sum + wrongValues, 0),
   };
 }
