@@ -18,6 +18,8 @@ import { type Cell, quoted } from './sheet.js';
 export const SET_ASIDE = Number.NEGATIVE_INFINITY;
 /** Multiples of this stand for words. No measurement is as large. */
 export const WORD_UNIT = 2 ** 1000;
+/** Apart from 0 and 1, since a frame takes the last of booleans and not their mean. */
+export const BOOLEAN_CODES = { false: -WORD_UNIT, true: -2 * WORD_UNIT };
 
 const MAX_WORDS = 100_000;
 const MAX_WORD_CHARACTERS = 500;
@@ -125,7 +127,10 @@ export class Series {
       );
     }
     const kind = this.#words.kindOf(text);
-    if (kind === 'true' || kind === 'false') return this.#number(Number(kind === 'true'), line);
+    if (kind === 'true' || kind === 'false') {
+      if (this.numberCount++ === 0) this.firstNumberLine = line;
+      return BOOLEAN_CODES[kind];
+    }
     if (kind === 'no value') return this.skip(text);
     if (kind !== 'almost a number') return this.#word(text, line, kind !== undefined);
     const mark = decimalMark === ',' ? 'comma' : 'point';

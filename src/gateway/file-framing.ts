@@ -1,7 +1,7 @@
 import { type Frame, type FrameLayout, frameTimeMs } from '../asset/frame.js';
 import { FrameAccumulator } from '../asset/frame-accumulator.js';
 import { VALUES_AT } from '../files/record-sorter.js';
-import { SET_ASIDE, WORD_UNIT, type Words } from '../files/series.js';
+import { BOOLEAN_CODES, SET_ASIDE, WORD_UNIT, type Words } from '../files/series.js';
 
 export interface AssetFrame {
   /** An index into the layouts. */
@@ -18,6 +18,8 @@ export interface Route {
   readonly isTableOfCases: boolean;
   readonly targets: readonly Target[];
 }
+
+type Reading = number | boolean | string;
 
 interface Target {
   readonly asset: number;
@@ -108,7 +110,7 @@ class AssetFramer {
       const isHeld = timeMs - this.#latestMs[slot] <= this.#layout.inputs[slot].holdMs;
       if (!isHeld || Number.isNaN(this.#latest[slot]) || this.#accumulator.hasReading(slot))
         continue;
-      this.#accumulator.add(slot, this.#readingOf(slot, this.#latest[slot]) as number | string);
+      this.#accumulator.add(slot, this.#readingOf(slot, this.#latest[slot]) as Reading);
       isFilled = true;
     }
     this.hasRow = false;
@@ -119,9 +121,10 @@ class AssetFramer {
     return this.#heldSlots.length > 0;
   }
 
-  #readingOf(slot: number, code: number): number | string | undefined {
+  #readingOf(slot: number, code: number): Reading | undefined {
     if (code >= WORD_UNIT) return this.#words.textOf(code, this.#isText[slot]);
-    return code === SET_ASIDE ? undefined : code;
+    if (code === SET_ASIDE) return undefined;
+    return code <= -WORD_UNIT ? code === BOOLEAN_CODES.true : code;
   }
 }
 

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { type ImportOptions, importCommand } from '../../src/cli/import.js';
 import { loadConfig } from '../../src/config/load-config.js';
 import { History } from '../../src/store/history.js';
+import { testWorkspace } from '../config/written-config.js';
 import { scratchFolder } from '../files/scratch-files.js';
 
 const CONFIG = `
@@ -96,4 +97,12 @@ test('an unreadable row in any file changes nothing, nor does a word where histo
     /0.csv:2: "seven" in "coal" is not a number/,
   );
   expect((await stored()).coal).toBe(2);
+});
+
+test("a frame takes the last of a file's booleans, as it does of a source's", async () => {
+  const workspace = testWorkspace({ gateway: 'g', assets: { pump: { tags: { on: null } } } });
+  const rows = ['00:20Z,TRUE', '01:00Z,FALSE', '01:20Z,false', '02:00Z,true'];
+  const csv = ['time,on', ...rows.map((row) => `2026-01-01T00:${row}`)].join('\n');
+  await workspace.run('import', workspace.write('pump.csv', csv));
+  expect((await workspace.run('export', 'pump')).match(/(?<=Z,)\S+/g)).toEqual(['0', '1']);
 });

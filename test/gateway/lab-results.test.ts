@@ -183,6 +183,18 @@ describe('a lab result from a source', () => {
     expect(await exported()).toEqual(['time,coal', `${iso(-60)},70`]);
   });
 
+  it('is not counted again when the clock is set back', async () => {
+    const { clock, exported, plant, shownAfter } = await showing(70);
+    await shownAfter(5, 'state');
+    await clock.jumpTo(LIVE_MS - 600 * MINUTE);
+    await shownAfter(2, 'state');
+    plant.row = { ...plant.row, coal: 71 };
+    await shownAfter(2, 'state');
+    await clock.jumpTo(LIVE_MS - 700 * MINUTE);
+    await shownAfter(2, 'state');
+    expect(await exported()).toEqual(['time,coal', `${iso(-597)},71`, `${iso(1)},70`]);
+  });
+
   it('is not counted again at a restart after a file gave a later one', async () => {
     const { exported, report, restart, shownAfter } = await showing(70);
     await shownAfter(5, 'state');

@@ -22,7 +22,12 @@ async function stored(timesMs, keys = {}) {
     const timesMs = [...frames()].slice(0, mostFrames).map(({ timeMs }) => timeMs);
     return { timesMs, leftOut };
   }
-  return { used, count: (resetAtMs) => trainingFrameCount(history, asset, resetAtMs) };
+  return {
+    asset,
+    history,
+    used,
+    count: (resetAtMs) => trainingFrameCount(history, asset, resetAtMs),
+  };
 }
 
 describe('training uses', () => {
@@ -38,6 +43,16 @@ describe('training uses', () => {
     ['real history, after a clock that leapt', [...daysFrom(2027, 100), ...daysFrom(2099, 1)]],
   ])('%s', async (_, timesMs) => {
     expect((await stored(timesMs)).used()).toEqual({ timesMs, leftOut: undefined });
+  });
+
+  it('every entered result, however many there are', async () => {
+    const days = daysFrom(2020, 1500);
+    const { used, history, asset } = await stored([], { training: { span: '2000d' } });
+    for (const sampledAtMs of days)
+      history.enter({ asset: asset.name, from: 'load', sampledAtMs: sampledAtMs - 1, value: 1 });
+    history.flush();
+    expect(history.summary(asset)).toMatchObject({ frameCount: 1500, withoutHistory: [] });
+    expect(used().timesMs).toEqual(days);
   });
 
   it('nothing from before a reset, and counts none of it towards training again', async () => {

@@ -1,11 +1,14 @@
 import { type Frame, type FrameLayout, frameTimeMs } from '../../asset/frame.js';
 import type { Database } from '../database.js';
+import type { Run } from './extent.js';
 import type { HistoryLimits } from './schema.js';
 
 const MAX_QUEUED = 10_000;
 /** Entered results may fill this share of `maxBytes`. Past it the oldest entries go. */
 const SPACE_SHARE = 0.05;
-const ROW_BYTES = 80;
+const ROW_BYTES = 100;
+/** The daemon asks for a summary every minute, and must not read more than this for it. */
+const MOST_SUMMARISED_SINGLY = 1000;
 
 /** A lab result that a person or a laboratory's system sent. Null withdraws one. */
 export interface EnteredResult {
@@ -75,6 +78,32 @@ export function readEntered(
     )
     .all(layout.name, fromMs - layout.sampleMs, toMs);
   return cellsOf(entries, layout).filter(({ timeMs }) => timeMs >= fromMs && timeMs <= toMs);
+}
+
+/** Where the layout has entered results: a run for each, or for each tag where there are many. */
+export function readEnteredRuns(
+  database: Database,
+  layout: FrameLayout,
+): (Run & { readonly from: string })[] {
+  const { name, inputs, sampleMs } = layout;
+  const tags = database
+    .prepare<[string], Run & { from: string }>(
+      `SELECT tag AS "from", min(sampled_ms) AS firstMs, max(sampled_ms) AS lastMs, count(*) AS frames
+       FROM entered WHERE asset = ? GROUP BY tag`,
+    )
+    .all(name);
+  if (tags.reduce((sum, { frames }) => sum + frames, 0) > MOST_SUMMARISED_SINGLY) {
+    return tags
+      .filter(({ from }) => inputs.some((input) => input.from === from))
+      .map((run) => ({
+        ...run,
+        firstMs: frameTimeMs(run.firstMs, sampleMs),
+        lastMs: frameTimeMs(run.lastMs, sampleMs),
+      }));
+  }
+  return readEntered(database, layout).flatMap(({ timeMs, slot, value }) =>
+    value === null ? [] : { from: inputs[slot].from, firstMs: timeMs, lastMs: timeMs, frames: 1 },
+  );
 }
 
 /** The last value that was entered for that tag. Withdrawals do not count. */

@@ -1,7 +1,7 @@
 import type { Frame, FrameLayout } from '../../asset/frame.js';
 import type { Database } from '../database.js';
 import { filledMask } from './block.js';
-import { readEntered, withEntered } from './entered-results.js';
+import { readEntered, readEnteredRuns, withEntered } from './entered-results.js';
 import { type Extent, endsOf, extentOf, type NewestWindow } from './extent.js';
 import { datedBySampling, resultsAlone } from './late-results.js';
 import { mergeSegments, type Segment } from './merge.js';
@@ -129,8 +129,8 @@ export function readSummary(
   window?: NewestWindow,
 ): HistorySummary {
   const all = stretchesOf(database, recent, layout);
-  const entered = readEntered(database, layout).filter(({ value }) => value !== null);
-  const enteredSlots = new Set(entered.map(({ slot }) => slot));
+  const entered = readEnteredRuns(database, layout);
+  const enteredTags = new Set(entered.map(({ from }) => from));
   const readable = [
     ...all
       .filter(isReadable)
@@ -139,7 +139,7 @@ export function readSummary(
           ? endsOf(stretch, layout.sampleMs, window.spanMs)
           : stretch,
       ),
-    ...entered.map(({ timeMs }) => ({ firstMs: timeMs, lastMs: timeMs, frames: 1 })),
+    ...entered,
   ];
   const stored = new Map<string, Omit<StoredOtherwise, 'name'>>();
   const distinct = new Map(
@@ -153,8 +153,7 @@ export function readSummary(
     }
   }
   const without = layout.inputs.filter(
-    (input, slot) =>
-      !stored.has(`${layout.sampleMs} ${seriesOf(input)}`) && !enteredSlots.has(slot),
+    (input) => !stored.has(`${layout.sampleMs} ${seriesOf(input)}`) && !enteredTags.has(input.from),
   );
   const storedList = [...stored.values()];
   const inUse = new Set(layout.inputs.map((input) => input.from));

@@ -76,7 +76,8 @@ export const MIGRATIONS: Migrations = [
      sampled_ms INTEGER NOT NULL,
      value              -- a number or text; null withdraws the result
    );
-   CREATE INDEX entered_by_asset ON entered (asset, sampled_ms);`,
+   CREATE INDEX entered_by_asset ON entered (asset, sampled_ms);
+   CREATE INDEX entered_by_tag ON entered (asset, tag, sampled_ms);`,
 ];
 
 export type BlockHeader = Omit<EncodedBlock, 'data' | 'words'> & {
