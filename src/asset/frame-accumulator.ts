@@ -1,4 +1,5 @@
 import type { Aggregate, Frame, InputTag } from './frame.js';
+import { newFrameValues } from './frame-values.js';
 
 /** Folds the good readings of one interval into a raw frame, for sources and files alike. */
 export class FrameAccumulator {
@@ -38,7 +39,8 @@ export class FrameAccumulator {
 
   /** Returns the frame, and starts the next one empty. */
   close(timeMs: number): Frame {
-    const values = this.#results.slice();
+    const values = newFrameValues(this.#results.length);
+    values.set(this.#results);
     for (let slot = 0; slot < values.length; slot++) {
       if (this.#aggregates[slot] === 'std' && this.#counts[slot] > 0) {
         values[slot] = Math.sqrt(this.#squaredDeviations[slot] / this.#counts[slot]);

@@ -8,6 +8,7 @@ import {
 import { compileFormula, type Evaluate } from './formula/compile.js';
 import { tagsIn } from './formula/expression.js';
 import type { Frame } from './frame.js';
+import { newFrameValues } from './frame-values.js';
 import { KnownOperations } from './known-operations.js';
 import { type DraftFrame, LabResults, type SavedLabResults } from './lab-results.js';
 
@@ -72,7 +73,7 @@ export class FrameDeriver {
     const slotCount = inputs.length + formulas.length + estimates.length;
     const frame: DraftFrame & { operation?: string } = {
       timeMs: raw.timeMs,
-      values: new Float64Array(slotCount),
+      values: newFrameValues(slotCount),
       texts: raw.texts && new Map(raw.texts),
       fresh: new Uint8Array(slotCount),
       running: true,

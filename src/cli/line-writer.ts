@@ -13,7 +13,9 @@ export class LineWriter {
   }
 
   async flush(): Promise<void> {
-    const hasRoom = process.stdout.write(this.#pending);
+    // Room for the worst case spares a pass to measure the text.
+    const bytes = Buffer.allocUnsafe(3 * this.#pending.length);
+    const hasRoom = process.stdout.write(bytes.subarray(0, bytes.write(this.#pending)));
     this.#pending = '';
     if (!hasRoom) await once(process.stdout, 'drain');
   }

@@ -120,14 +120,15 @@ export class Guide {
   }
 
   #watched(benchmark: ConditionBenchmark, valueOfTag: ValueOfTag): Reference['watch'] {
-    const watch = this.#watch.flatMap((watched, at) => {
+    let watch: Reference['watch'];
+    for (const [at, watched] of this.#watch.entries()) {
       const held = benchmark.watch[at];
-      if (!held) return [];
+      if (!held) continue;
       const actual = watched.roundOrNull(valueOfTag(watched.tag));
       const shown = { actual, benchmark: watched.round(held.centre), unit: watched.unit };
-      return [[watched.tag, shown] as const];
-    });
-    return watch.length > 0 ? Object.fromEntries(watch) : undefined;
+      watch = { ...watch, [watched.tag]: shown };
+    }
+    return watch;
   }
 
   #reference(
