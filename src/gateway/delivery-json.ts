@@ -54,7 +54,7 @@ export class JsonOutput implements Output {
     const payload = Buffer.from(JSON.stringify({ online: false }));
     const will = { topic: `${this.prefix}status`, payload, qos: 1, retain: true } as const;
     this.link.start(
-      { clientId: this.options.clientId, will: () => will },
+      { clientId: this.options.clientId, isLasting: !this.options.isEmbedded, will: () => will },
       { onConnect: (session) => this.serve(session), onEnd: () => this.queue.detach() },
     );
   }
@@ -120,8 +120,6 @@ export class JsonOutput implements Output {
 
   private serve(session: Session): void {
     session.onRoom = () => this.queue.pump();
-    session.onMessage = (packet) => this.receive(packet);
-    this.subscribeToCommands();
     this.isStatusDue = true;
     this.retained.resendAll();
     // What changed during the outage reaches a live subscriber only in a whole scan.
@@ -135,6 +133,7 @@ export class JsonOutput implements Output {
         this.retained.send(session);
       },
     });
+    this.subscribeToCommands();
   }
 
   private send(session: Session, message: Message, isBacklog: boolean, done: Done): void {
@@ -172,7 +171,9 @@ export class JsonOutput implements Output {
 
   private subscribeToCommands(): void {
     if (this.commandHandlers.length === 0) return;
-    void this.link.session?.subscribe(`${this.prefix}commands/#`);
+    const { session } = this.link;
+    void session?.subscribe(`${this.prefix}commands/#`);
+    session?.listen((packet) => this.receive(packet));
   }
 
   private receive({ topic, payload, retain }: IPublishPacket): void {

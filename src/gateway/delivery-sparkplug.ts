@@ -181,7 +181,7 @@ export class SparkplugOutput implements Output {
   private async serve(session: Session): Promise<void> {
     this.isLeaving = false;
     session.onRoom = () => this.queue.pump();
-    session.onMessage = (packet) => this.receive(session, packet);
+    session.listen((packet) => this.receive(session, packet));
     await session.subscribe(nodeTopic(this.identity, 'NCMD'));
     if (this.host) await session.subscribe(this.host.topic);
     else this.startSending(session);

@@ -1,4 +1,4 @@
-import { type IClientOptions, MqttClient } from 'mqtt';
+import { type IClientOptions, type IPublishPacket, MqttClient } from 'mqtt';
 import type { Broker } from './broker.js';
 import { codedError, codeOf } from './connection-faults.js';
 
@@ -9,8 +9,15 @@ const VERSION_REFUSED = /^(1|132)$/;
 /** How a broker that lacks MQTT 5 may answer it, and also one that is just starting. */
 const HUNG_UP = /^(ECONNRESET|EPIPE|128|129|130)$/;
 
+const SESSION_EXPIRY_SECONDS = 7 * 86_400;
+
+/** A lasting session's messages follow the CONNACK at once. The first waits here, and the rest behind it. */
+const firstMessages = new WeakMap<MqttClient, Parameters<MqttClient['handleMessage']>>();
+
 export interface Login {
   readonly clientId: string;
+  /** Asks the broker to keep what is sent to our subscriptions while we are away. */
+  readonly isLasting?: boolean;
   /** Called once for each CONNECT that carries a will. */
   readonly will?: () => NonNullable<IClientOptions['will']>;
 }
@@ -34,11 +41,21 @@ export async function connectClient(
     if (!HUNG_UP.test(codeOf(error))) throw error;
   }
   // 3.1.1 hides refusals, so it is used only if the broker is shown to be up and still fails 5.
-  const probe = await speak(4, { clientId: login.clientId });
+  const probe = await speak(4, { ...login, will: undefined });
   await disconnect(probe);
   return speak(5).catch((error: unknown) =>
     HUNG_UP.test(codeOf(error)) ? speak(4) : Promise.reject(error),
   );
+}
+
+/** No message is acknowledged before `take` has had it. */
+export function takeMessages(client: MqttClient, take: (packet: IPublishPacket) => void): void {
+  client.handleMessage = (packet, done) => {
+    take(packet);
+    done();
+  };
+  const first = firstMessages.get(client);
+  if (firstMessages.delete(client) && first) client.handleMessage(...first);
 }
 
 /** Says goodbye, within a second. The library's own `end` waits for acknowledgements for ever. */
@@ -61,20 +78,26 @@ function connectOnce(
 ): Promise<MqttClient> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
+    const properties = {
+      maximumPacketSize: MAX_INCOMING_BYTES,
+      ...(login.isLasting && { sessionExpiryInterval: SESSION_EXPIRY_SECONDS }),
+    };
     const socket = broker.dial(() => {
       socket.setNoDelay(true);
       const client = new MqttClient(() => socket, {
         protocolVersion: version,
         clientId: login.clientId,
+        clean: !login.isLasting,
         username: broker.username ?? (broker.password === undefined ? undefined : ''),
         password: broker.password,
         will: login.will?.(),
         keepalive: Math.round(broker.keepaliveMs / 1000),
-        properties: version === 5 ? { maximumPacketSize: MAX_INCOMING_BYTES } : undefined,
+        properties: version === 5 ? properties : undefined,
         reconnectPeriod: 0,
         writeCache: false,
         timerVariant: 'native',
       });
+      client.handleMessage = (...message) => void firstMessages.set(client, message);
       client.on('error', fail);
       client.once('connect', () => {
         stopWaiting();

@@ -1,6 +1,6 @@
 import { type IPublishPacket, type MqttClient, ReasonCodes } from 'mqtt';
 import type { Broker } from './broker.js';
-import { disconnect } from './connect.js';
+import { disconnect, takeMessages } from './connect.js';
 import { codedError, codeOf } from './connection-faults.js';
 import type { SizeLimit } from './size-limit.js';
 
@@ -45,7 +45,6 @@ export class Session {
   readonly ended: Promise<unknown>;
   /** Called after each answer from the broker, when there may be room again. */
   onRoom: () => void = () => {};
-  onMessage: (packet: IPublishPacket) => void = () => {};
   /** The quickest that the broker has answered. */
   roundTripMs = Infinity;
   isOpen = true;
@@ -69,7 +68,6 @@ export class Session {
     const { maximumPacketSize, receiveMaximum } = client.serverProperties ?? {};
     this.statedMaxBytes = Math.min(broker.maxMessageBytes, maximumPacketSize || Infinity);
     this.maxInFlight = Math.min(MAX_IN_FLIGHT, receiveMaximum || Infinity);
-    client.on('message', (_topic, _payload, packet) => this.onMessage(packet));
     client.on('packetsend', ({ cmd }) => {
       if (cmd === 'pingreq') this.pings.sent++;
     });
@@ -128,6 +126,10 @@ export class Session {
     }
     this.sendQueued();
     return true;
+  }
+
+  listen(take: (packet: IPublishPacket) => void): void {
+    takeMessages(this.client, take);
   }
 
   /** Settles once the broker has granted or refused it, or the connection has ended. */

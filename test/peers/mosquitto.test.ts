@@ -66,6 +66,27 @@ describe('mosquitto', () => {
     expect(operator.json(STATUS).map(({ online }) => online)).toEqual([true, false, true]);
   });
 
+  it.each(['5', '3.1.1'])(
+    'keeps commands for a gateway that is away, on MQTT %s',
+    async (version) => {
+      const broker = await mosquitto();
+      const operator = await subscribe(broker.url, STATUS);
+      const send = (text) => operator.client.publishAsync('trimtab/g/commands/x', text, { qos: 1 });
+      const commands = [];
+      for (const [visit, whileAway] of [[], ['a', 'b', 'c'], []].entries()) {
+        for (const text of whileAway) await send(text);
+        const { delivery } = await startRig({ url: broker.url, mqtt: { version } });
+        delivery.onCommand((_topic, payload) => commands.push(String(payload)));
+        await until(() => operator.json(STATUS).at(-1)?.online);
+        await send(`visit ${visit}`);
+        await until(() => commands.includes(`visit ${visit}`));
+        await delivery.close();
+        await until(() => !operator.json(STATUS).at(-1).online);
+      }
+      expect(commands).toEqual(['visit 0', 'a', 'b', 'c', 'visit 1', 'visit 2']);
+    },
+  );
+
   it('loses nothing that an ACL denies, and sends it once that is mended', async () => {
     const folder = temporaryFolder();
     const [acl, passwords] = [join(folder, 'acl'), join(folder, 'passwords')];
