@@ -28,6 +28,7 @@ export class Connection {
   #heardBytes = false;
   #timer: NodeJS.Timeout | undefined;
   #timerMs = 0;
+  #awaitedAtMs = 0;
 
   constructor(endpoint: Endpoint, timeoutMs: number) {
     this.endpoint = endpoint;
@@ -76,6 +77,7 @@ export class Connection {
 
   #await(settle: (outcome: Outcome) => void, limitMs: number): void {
     this.#settle = settle;
+    this.#awaitedAtMs = performance.now();
     // One timer is restarted for each request, which costs far less than making one.
     if (this.#timer && limitMs === this.#timerMs) {
       this.#timer.refresh();
@@ -84,6 +86,8 @@ export class Connection {
     clearTimeout(this.#timer);
     this.#timerMs = limitMs;
     this.#timer = setTimeout(() => {
+      // Node still fires a timer that is restarted just after it was found to be due.
+      if (performance.now() - this.#awaitedAtMs < limitMs / 2) return void this.#timer?.refresh();
       const overdue = this.#settle;
       // If this process was held up, the reply is waiting to be read: let that happen first.
       if (overdue) setImmediate(() => overdue === this.#settle && this.#giveUp());
