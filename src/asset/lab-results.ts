@@ -88,6 +88,12 @@ export class LabResults {
     for (const tag of this.#tags) hold(tag, frame);
   }
 
+  /** When the sample was taken whose result stands at `timeMs`, however old it is. */
+  sampledAtMs(tag: string, timeMs: number): number | undefined {
+    const known = this.#tags.find(({ name }) => name === tag)?.known ?? [];
+    return known[lastUpTo(known, timeMs)]?.[0];
+  }
+
   save(): SavedLabResults {
     return {
       known: this.#tags.map(({ from, known }) => [from, [...known]]),

@@ -99,7 +99,7 @@ test('an alert is acknowledged by keyboard, shelved, unshelved and accepted', as
   const { page, shows, button } = await open(servers.pageUrl);
   await shows('main', /Waiting for the first values/);
   await raiseAlert();
-  await shows('.alert', /(coal|o2|load) is [\d.]+.*, expected/);
+  await shows('.alert', /(coal|o2|load) was [\d.]+.*, expected/);
   await shows('header', /1 alert, 1 new/);
   for (let tabs = 0; tabs < 10 && (await page.locator('.alert :focus').count()) === 0; tabs++)
     await page.keyboard.press('Tab');
@@ -154,7 +154,7 @@ test("a lab result is entered in the plant's time, refused with a reason, and co
   await enter('13');
   await shows('.lab', /Saved: ash 13 %/);
   await shownAfter(1, 'state');
-  await shows('.values', /ash \(lab\) 13 %/);
+  await shows('.values', /ash \(lab, 17:30\) 13 %/);
   const sampled = '2026-01-02T09:30:00.000Z';
   expect(events().filter(({ kind }) => kind === 'lab')).toMatchObject([
     { value: 12.5, sampled },

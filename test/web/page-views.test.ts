@@ -14,6 +14,18 @@ const trendOf = async (get, span, tag) => {
 };
 
 describe('the page is told', () => {
+  it('when the sample of a standing lab result was taken', async () => {
+    const tags = { ...LAB_TAGS, twice: { formula: '2 * ash' } };
+    const { command, get, shownAfter } = await servedBoiler({ keys: { tags } });
+    const sampledMs = LIVE_MS - 600 * MINUTE;
+    await command({ action: 'lab', tag: 'ash', value: 7, sampled: iso(sampledMs) });
+    await shownAfter(3, 'state');
+    expect((await get(ASSET)).view.values.filter((each) => each.sampledMs)).toEqual([
+      { tag: 'ash', value: 7, isLab: true, sampledMs },
+      { tag: 'twice', value: 14, isLab: true, sampledMs },
+    ]);
+  });
+
   it('what MQTT is told, also across a reload, and nothing past its validity', async () => {
     const { clock, gateway, get, reload, shownAfter } = await servedBoiler({ trained: true });
     expect((await get(ASSET)).view).toMatchObject({ standing: 'waiting', values: [] });

@@ -38,10 +38,11 @@ test('each kind of alert and of silence is worded from fields alone', () => {
     { tag: 'v', members: ['a', 'b', 'c'] },
   ];
   expect(troubles.map((trouble) => plain(troubleIn(chinese, trouble, { v: 'V' })))).toEqual([
-    'v 为 4.50 V，预期 4.21 V；constructor 为 3，超出正常区间',
+    'v 当时为 4.50 V，预期 4.21 V；constructor 当时为 3，超出正常区间',
     'v 相对同组设备逐渐偏低 0.1 V',
     '3 台设备同时异常，多数表现在 v',
   ]);
+  expect(plain(troubleIn(english, troubles[0], {}))).toMatch(/^v was 4.50, expected 4.21/);
   expect(whyNoAdvice(chinese, { status: 'none', reason: 'bad data', tag: 'v' })).toBe(
     'v 没有有效数据。',
   );

@@ -10,8 +10,9 @@ import { LedgerPanel } from './ledger-panel.js';
 import { Badge } from './mark.js';
 import { MonitorPanel } from './monitor-panel.js';
 import { useScreen } from './screen.js';
+import { TagLabel, TagReading } from './tag-reading.js';
 import { TrendsPanel } from './trends-panel.js';
-import { conditionIn, durationIn, reading, unitIn, withUnit } from './words/sentences.js';
+import { conditionIn, durationIn } from './words/sentences.js';
 
 function StateLine({ state, asset }: { state: State; asset: AssetView }): JSX.Element {
   const { words } = useScreen();
@@ -41,11 +42,13 @@ function ValuesPanel({ asset: { values, units } }: { asset: AssetView }): JSX.El
     <section class="panel values" aria-label={words.state.values}>
       <h2>{words.state.values}</h2>
       <dl>
-        {values.map(({ tag, value, isLab }) => (
-          <div key={tag}>
-            <dt>{isLab ? words.state.ofLab(tag) : tag}</dt>
-            <dd class={value === null ? 'absent' : undefined}>
-              {value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}
+        {values.map((each) => (
+          <div key={each.tag}>
+            <dt>
+              <TagLabel of={each} />
+            </dt>
+            <dd class={each.value === null ? 'absent' : undefined}>
+              <TagReading of={each} units={units} />
             </dd>
           </div>
         ))}

@@ -6,20 +6,21 @@ import { PresentEstimate } from './estimate-panel.js';
 import { Headline } from './guidance-panel.js';
 import { Badge } from './mark.js';
 import { assetLink, useScreen } from './screen.js';
-import { reading, unitIn, withUnit } from './words/sentences.js';
+import { TagLabel, TagReading } from './tag-reading.js';
 
 /** Up to this many assets each get a card, whatever their standing. */
 const FEW_ASSETS = 6;
 const MOST_TILES_WITH_VALUES = 72;
 
 function Values({ asset: { values, units } }: { asset: AssetSummary }): JSX.Element {
-  const { words } = useScreen();
   return (
     <span class="readings">
-      {values.map(({ tag, value, isLab }) => (
-        <span key={tag}>
-          <span class="aside">{isLab ? words.state.ofLab(tag) : tag}</span>
-          {value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}
+      {values.map((each) => (
+        <span key={each.tag}>
+          <span class="aside">
+            <TagLabel of={each} />
+          </span>
+          <TagReading of={each} units={units} />
         </span>
       ))}
     </span>

@@ -6,6 +6,7 @@ import {
   type AssetDefinition,
   enteredTags,
   tagContext,
+  tagsBehind,
   tagsBySlot,
 } from '../../asset/definition.js';
 import { type GroupPipeline, groupRoot } from '../../asset/group-pipeline.js';
@@ -73,11 +74,20 @@ export class Present {
     const { asset, lastFrame } = this.#pipeline;
     if (!this.isValid || !lastFrame) return [];
     const [{ slotOf }, definitions] = [tagContext(asset), tagsBySlot(asset)];
-    return tags.map((tag) => ({
-      tag,
-      value: lastFrame.texts?.get(slotOf(tag)) ?? lastFrame.values[slotOf(tag)],
-      isLab: definitions[slotOf(tag)].lab || undefined,
-    }));
+    return tags.map((tag) => {
+      const value = lastFrame.texts?.get(slotOf(tag)) ?? lastFrame.values[slotOf(tag)];
+      if (!definitions[slotOf(tag)].lab) return { tag, value };
+      const sampledMs = Number.isNaN(value) ? undefined : this.#sampledMs(tag, lastFrame.timeMs);
+      return { tag, value, isLab: true, sampledMs };
+    });
+  }
+
+  #sampledMs(tag: string, frameMs: number): number | undefined {
+    const { asset, labResults } = this.#pipeline;
+    const times = tagsBehind(asset, [tag]).flatMap(
+      ({ name }) => labResults.sampledAtMs(name, frameMs) ?? [],
+    );
+    return times.length > 0 ? Math.min(...times) : undefined;
   }
 }
 

@@ -65,6 +65,8 @@ export interface TagValue {
   readonly value: number | string | null;
   /** A lab result, which may be hours old. */
   readonly isLab?: boolean;
+  /** For a formula over lab tags, that of the oldest result in it. */
+  readonly sampledMs?: number;
 }
 
 /** An asset or a group, as far as its alerts go. */

@@ -57,7 +57,7 @@ export const chinese: Words = {
     asOf: (time) => `数据时间 ${time}`,
     stale: (time) => `自 ${time} 起没有新数据，建议和数值暂不显示。`,
     waiting: (every) => `正在等待首批数据，每 ${every}更新一次。`,
-    ofLab: (tag) => `${tag}（化验）`,
+    ofLab: (tag, sampled) => `${tag}（化验${sampled ? `，${sampled}` : ''}）`,
     values: '当前值',
   },
   guidance: {
@@ -105,8 +105,10 @@ export const chinese: Words = {
     },
   },
   alert: {
-    departs: (tag, actual, expected) => `${tag} 为 ${actual}，预期\u00a0${expected}`,
-    outOfBand: (tag, actual) => `${tag} 为 ${actual}，超出正常区间`,
+    departs: (reading, expected) => `${reading}，预期\u00a0${expected}`,
+    outOfBand: (reading) => `${reading}，超出正常区间`,
+    is: (tag, actual) => `${tag} 为 ${actual}`,
+    was: (tag, actual) => `${tag} 当时为 ${actual}`,
     drifted: (tag, amount, isUp) => `${tag} 相对同组设备逐渐偏${isUp ? '高' : '低'} ${amount}`,
     shared: (count, tag) => `${count} 台设备同时异常${tag ? `，多数表现在 ${tag}` : ''}`,
     unfamiliar: '出现未见过的运行状态',

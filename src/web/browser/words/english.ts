@@ -63,7 +63,7 @@ export const english = {
     asOf: (time: string) => `As of ${time}`,
     stale: (time: string) => `No new data since ${time}. Advice and values are withheld.`,
     waiting: (every: string) => `Waiting for the first values, which come every ${every}.`,
-    ofLab: (tag: string) => `${tag} (lab)`,
+    ofLab: (tag: string, sampled?: string) => `${tag} (lab${sampled ? `, ${sampled}` : ''})`,
     values: 'Present values',
   },
   guidance: {
@@ -115,13 +115,14 @@ export const english = {
     } as Record<Obstacle['cause'], (tag?: string) => string>,
   },
   alert: {
-    departs: (tag: string, actual: string, expected: string) =>
-      `${tag} is ${actual}, expected ${expected}`,
-    outOfBand: (tag: string, actual: string) => `${tag} is ${actual}, outside its band`,
+    departs: (reading: string, expected: string) => `${reading}, expected ${expected}`,
+    outOfBand: (reading: string) => `${reading}, outside its band`,
+    is: (tag: string, actual: string) => `${tag} is ${actual}`,
+    was: (tag: string, actual: string) => `${tag} was ${actual}`,
     drifted: (tag: string, amount: string, isUp: boolean) =>
-      `${tag} has drifted ${amount} ${isUp ? 'above' : 'below'} its peers`,
+      `${tag} had drifted ${amount} ${isUp ? 'above' : 'below'} its peers`,
     shared: (count: number, tag?: string) =>
-      `${count} members are unusual together${tag ? `, most of them in ${tag}` : ''}`,
+      `${count} members were unusual together${tag ? `, most of them in ${tag}` : ''}`,
     unfamiliar: 'Unfamiliar operation',
     raised: (time: string) => `raised ${time}`,
     shelvedUntil: (time: string) => `shelved until ${time}`,

@@ -87,15 +87,18 @@ export function contributorIn(
   { tag, actual, expected }: Contributor,
   units: Units,
   outOfBand: readonly string[] = [],
+  tense: 'is' | 'was' = 'is',
 ): string {
-  const [is, usual] = [actual, expected].map((value) =>
+  const [amount, usual] = [actual, expected].map((value) =>
     withUnit(alike(actual, expected)(value), unitIn(units, tag)),
   );
+  const stated = words.alert[tense](tag, amount);
   return outOfBand.includes(tag)
-    ? words.alert.outOfBand(tag, is)
-    : words.alert.departs(tag, is, usual);
+    ? words.alert.outOfBand(stated)
+    : words.alert.departs(stated, usual);
 }
 
+/** In the past tense: an alert keeps the numbers of the frame that raised it. */
 export function troubleIn(words: Words, trouble: Trouble, units: Units): string {
   const { contributors = [], outOfBand, tag, drifted, members } = trouble;
   if (members) return words.alert.shared(members.length, tag);
@@ -103,6 +106,6 @@ export function troubleIn(words: Words, trouble: Trouble, units: Units): string 
     return words.alert.drifted(tag, withUnit(Math.abs(drifted), unitIn(units, tag)), drifted > 0);
   const named = contributors
     .slice(0, CONTRIBUTORS_NAMED)
-    .map((contributor) => contributorIn(words, contributor, units, outOfBand));
+    .map((contributor) => contributorIn(words, contributor, units, outOfBand, 'was'));
   return words.clauses(named) || words.alert.unfamiliar;
 }
