@@ -5,6 +5,8 @@ import type { Instant, PlantScenario } from './scenario.js';
 const MINUTE_MS = 60_000;
 const DAY_MS = 1440 * MINUTE_MS;
 const SEED = 1;
+/** The line keeps its own time, so that the same things happen whenever the demo is started. */
+const LINE_START_MS = 200 * DAY_MS;
 /** Half a year of daily lab results, and the last days minute by minute. */
 const HISTORY = { dailyFromMs: 170 * DAY_MS, fullFromMs: 3 * DAY_MS };
 /** Run unpaced, so that each cell's place among its peers is known when the watching begins. */
@@ -48,7 +50,7 @@ export class PotlineScenario implements PlantScenario {
   constructor(layouts: readonly FrameLayout[], nowMs: number) {
     this.startMs = frameTimeMs(nowMs - WARM_UP_MINUTES * MINUTE_MS, MINUTE_MS);
     this.#layouts = layouts;
-    const line = new Potline(layouts.length, SEED, this.startMs - HISTORY.dailyFromMs - DAY_MS);
+    const line = new Potline(layouts.length, SEED, LINE_START_MS - HISTORY.dailyFromMs - DAY_MS);
     this.#line = line;
     for (const [index, { inputs }] of layouts.entries()) {
       const { readings } = line.cells[index];
@@ -60,7 +62,9 @@ export class PotlineScenario implements PlantScenario {
     }
   }
 
-  readonly read = (tag: string): number => this.#readers.get(tag)?.() ?? Number.NaN;
+  /** Six digits survive a float32 register, so the first scan knows history's last lab result. */
+  readonly read = (tag: string): number =>
+    Number((this.#readers.get(tag)?.() ?? Number.NaN).toPrecision(6));
 
   history(): Frame[][] {
     const frames = this.#layouts.map((): Frame[] => []);
@@ -70,7 +74,7 @@ export class PotlineScenario implements PlantScenario {
       agoMs -= agoMs > HISTORY.fullFromMs ? DAY_MS : MINUTE_MS
     ) {
       const timeMs = this.startMs - agoMs;
-      this.#line.advanceTo(timeMs);
+      this.#line.advanceTo(LINE_START_MS - agoMs);
       for (const [index, { inputs }] of this.#layouts.entries()) {
         const { hasNewResult } = this.#line.cells[index];
         const values = inputs.map(({ from, lab }) =>
@@ -90,7 +94,7 @@ export class PotlineScenario implements PlantScenario {
       if (minute > DRIFT.fromMinute && minute <= DRIFT.toMinute) {
         this.#line.cells[11].faults.extraVolts += DRIFT.voltsPerMinute;
       }
-      this.#line.advanceTo(timeMs);
+      this.#line.advanceTo(LINE_START_MS + timeMs - this.startMs);
       yield { timeMs, lastsMs: minute > 0 ? MINUTE_MS : 0, note };
     }
   }
