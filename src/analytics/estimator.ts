@@ -38,3 +38,6 @@ export interface Estimator<Value, Estimate> {
   /** Plain JSON, given back after a restart. */
   save?(): unknown;
 }
+
+/** Training sees only numbers, so it cannot tell an input of words from an empty one. */
+export const WORDS_HINT = 'An input of words needs a formula, such as mode == "on"';

@@ -60,8 +60,9 @@ export class EstimateStage {
     this.#error = new LiveError(saved?.error);
     this.#notYetKnown = [...(saved?.notYetKnown ?? [])];
     this.#record = this.#recordOf(this.#error.figures());
-    this.#learner = makeLearner(this.subtopic, (model, state) => {
+    this.#learner = makeLearner(this.subtopic, (model, state, replaced) => {
       const estimating = new Estimating(asset, definition, model?.body, state);
+      if (replaced instanceof Estimating) estimating.takeOverFrom(replaced);
       // A new version must not wait for the lab to say again what it has said.
       if (state === undefined)
         estimating.noteResults([...this.#error.results, ...this.#notYetKnown]);

@@ -44,6 +44,11 @@ export class Estimating {
     }
   }
 
+  takeOverFrom(replaced: Estimating): void {
+    if (this.#estimator instanceof SoftSensor && replaced.#estimator instanceof SoftSensor)
+      this.#estimator.takeInputsFrom(replaced.#estimator);
+  }
+
   noteResults(results: readonly TargetResult[]): void {
     for (const result of results) this.#estimator?.noteResult?.(result);
   }

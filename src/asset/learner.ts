@@ -7,8 +7,12 @@ export interface SavedLearning {
   readonly state: unknown;
 }
 
-/** Builds an analytic from its model, and from what it had learned since. Either may be absent. */
-export type BuildAnalytic<Analytic> = (model?: TrainedModel, state?: unknown) => Analytic;
+/** Builds an analytic from its model, what it had learned since, and the one that it replaces. */
+export type BuildAnalytic<Analytic> = (
+  model?: TrainedModel,
+  state?: unknown,
+  replaced?: object,
+) => Analytic;
 
 export type MakeLearner = <Analytic extends object>(
   part: string,
@@ -42,7 +46,11 @@ export class Learner<Analytic extends object> {
     const isSameVersion = model?.version === this.#model?.version;
     if (isSameVersion && model?.released === this.#model?.released) return false;
     this.#model = model;
-    this.analytic = this.#build(model, isSameVersion ? this.save().state : undefined);
+    this.analytic = this.#build(
+      model,
+      isSameVersion ? this.save().state : undefined,
+      this.analytic,
+    );
     return true;
   }
 

@@ -4,6 +4,7 @@ import { describeMonitor, trainMonitor } from '../analytics/monitor/train.js';
 import { describeSteady, SteadyDetector, trainSteady } from '../analytics/steady/index.js';
 import type { OnProgress } from '../analytics/table.js';
 import { type AssetDefinition, tagContext } from './definition.js';
+import { describeEstimator } from './describe-estimator.js';
 import { describeHistory } from './describe-history.js';
 import { compileLimit } from './limits.js';
 import {
@@ -16,7 +17,6 @@ import {
 } from './model-parts.js';
 import { labOnlySlots } from './monitor-stage.js';
 import {
-  describeEstimator,
   estimatorHistory,
   type ResultsUsed,
   resultsUsed,

@@ -1,6 +1,6 @@
-import { describeClassifier, trainClassifier } from '../analytics/classifier/train.js';
+import { trainClassifier } from '../analytics/classifier/train.js';
 import type { EstimatorHistory } from '../analytics/estimator.js';
-import { describeSoftSensor, trainSoftSensor } from '../analytics/soft-sensor/train.js';
+import { trainSoftSensor } from '../analytics/soft-sensor/train.js';
 import type { OnProgress } from '../analytics/table.js';
 import type { AssetDefinition, EstimatorDefinition } from './definition.js';
 import { estimatorPart } from './model-parts.js';
@@ -42,13 +42,4 @@ export function trainEstimator(
       ? trainClassifier(settings, history, seed, onProgress)
       : trainSoftSensor(settings, history as EstimatorHistory<number>, seed, onProgress);
   return 'waitingFor' in trained ? trained : { ...trained, ...resultsUsed(history) };
-}
-
-export function describeEstimator(
-  { kind, settings }: EstimatorDefinition,
-  model: unknown,
-): string[] {
-  return kind === 'classifiers'
-    ? describeClassifier(settings, model as Parameters<typeof describeClassifier>[1])
-    : describeSoftSensor(settings, model as Parameters<typeof describeSoftSensor>[1]);
 }

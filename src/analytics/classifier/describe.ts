@@ -1,4 +1,5 @@
 import { sum } from '../../numerics/summary-statistics.js';
+import { WORDS_HINT } from '../estimator.js';
 import type { ClassifierModel, FormResult, SpaceKind } from './model.js';
 import type { ClassifierSettings } from './settings.js';
 
@@ -74,6 +75,7 @@ export function cautions(settings: ClassifierSettings, model: ClassifierModel): 
   const listed = (heading: string, names: readonly (string | number)[]): string[] =>
     names.length > 0 ? [`${heading}: ${names.join(', ')}`] : [];
   const error = Math.sqrt((accuracy * (1 - accuracy)) / sum(confusion.flat()));
+  const unused = settings.inputs.filter((tag) => inputs.every((input) => input.tag !== tag));
   return [
     ...(accuracy - baseline > SKILL_ERRORS * error
       ? []
@@ -88,10 +90,8 @@ export function cautions(settings: ClassifierSettings, model: ClassifierModel): 
       'Seen mostly in one episode, so accuracy and confidence may be too high for the next',
       seenOnce.map((at) => classes[at]),
     ),
-    ...listed(
-      'Not used, for too few values in history',
-      settings.inputs.filter((tag) => inputs.every((input) => input.tag !== tag)),
-    ),
+    ...listed('Not used, for too few numbers in history', unused),
+    ...(unused.length > 0 ? [WORDS_HINT] : []),
     ...listed(
       'Constant in history, so they tell nothing',
       inputs.flatMap(({ tag, low, high }) => (low === high ? tag : [])),

@@ -15,7 +15,6 @@ import type { ClassifierModel } from './model.js';
 import type { ClassifierSettings, ClassLabel } from './settings.js';
 import type { SpaceState } from './space.js';
 
-export { describeClassifier } from './describe.js';
 export type { ClassifierModel };
 
 const MOST_VALIDATED_CASES = 2000;

@@ -24,6 +24,13 @@ export class FrameRing {
     this.#newest = frame;
   }
 
+  /** Takes as many of another's values as both hold, each raised by `shift`. */
+  copy(other: FrameRing, shift: number): void {
+    if (other.#newest === -Infinity) return;
+    for (let ago = this.#values.length - 1; ago >= 0; ago--)
+      this.put(other.#newest - ago, other.at(other.#newest - ago) + shift);
+  }
+
   at(frame: number): number {
     const isHeld = frame <= this.#newest && frame > this.#newest - this.#values.length;
     return isHeld ? this.#values[this.#slot(frame)] : Number.NaN;

@@ -94,6 +94,12 @@ export class SoftSensor implements Estimator<number, SoftEstimate> {
     this.#results = new ResultLog(delay, REACH.delays * delay + spare, state?.results);
   }
 
+  /** So that a new model need not wait for its lags to fill. Both must have the same inputs. */
+  takeInputsFrom(replaced: SoftSensor): void {
+    for (const [at, ring] of this.#rings.entries())
+      ring.copy(replaced.#rings[at], replaced.#model.ranges[at][0] - this.#model.ranges[at][0]);
+  }
+
   noteResult({ sampledAtMs, value }: LabSample<number | null>): void {
     const { centre, scale } = this.#model.target;
     this.#results?.note(this.#frameOf(sampledAtMs), ((value ?? Number.NaN) - centre) / scale);

@@ -10,10 +10,10 @@ import type { Errors, SoftSensorModel } from './model.js';
 import { packPredictor } from './predictor.js';
 import { feedbackFrames, type SoftSensorSettings } from './settings.js';
 import { FormFitter } from './training/forms.js';
+import { hardStretchWidening } from './training/hard-stretches.js';
 import { prepareStudy, type Study } from './training/study.js';
 import { chooseForm, halfWidthOf, type Validated, validateForms } from './training/validation.js';
 
-export { describeSoftSensor } from './describe.js';
 export type { SoftSensorModel } from './model.js';
 
 /** Kept with the model, for the report to draw. */
@@ -71,7 +71,10 @@ export function trainSoftSensor(
   const chosen = chooseForm(validated);
   const predictor = packPredictor(fitter.fit(chosen.form, study));
   onProgress(1);
-  const halfWidth = halfWidthOf(chosen);
+  // With feedback, results set the width as they come.
+  const widening =
+    settings.feedbackMs === undefined ? hardStretchWidening(study, fitter, chosen.errors) : 1;
+  const halfWidth = widening * halfWidthOf(chosen);
   const errorsOf = ({ rmse, errors }: Validated): Errors => ({
     rmse: target.scale * rmse,
     largestError: target.scale * errors.reduce((most, error) => Math.max(most, Math.abs(error)), 0),

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Classifier } from '../../../src/analytics/classifier/classifier.js';
+import { describeClassifier } from '../../../src/analytics/classifier/describe.js';
 import { assignFolds } from '../../../src/analytics/classifier/learning/folds.js';
-import { describeClassifier, trainClassifier } from '../../../src/analytics/classifier/train.js';
+import { trainClassifier } from '../../../src/analytics/classifier/train.js';
 import { classifierSchema } from '../../../src/config/classifier-schema.js';
 import { gaussian, seededRandom } from '../../../src/numerics/random.js';
 import { mean } from '../../../src/numerics/summary-statistics.js';
@@ -121,7 +122,9 @@ describe('inputs', () => {
     const rows = drawn(60, (noise, at) => [at < 5 ? 1 : Number.NaN, ...apart(noise, at)]);
     for (let at = 0; at < 60; at += 5) rows[at][1 + (at % 3)] = Number.NaN;
     const { classify, findings } = train(rows);
-    expect(findings).toMatch(/from 60 cases.*too few values in history: x0.*similar ones: 12/s);
+    expect(findings).toMatch(
+      /from 60 cases.*too few numbers in history: x0.*of words needs a formula.*similar ones: 12/s,
+    );
     expect(classify([Number.NaN, 6, 0, 0]).class).toBe('high');
   });
 });

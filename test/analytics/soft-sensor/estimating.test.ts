@@ -138,3 +138,20 @@ describe('with no feedback', () => {
     expect(widthOf(after[155])).toBeGreaterThan(3 * widthOf(estimates[155]));
   });
 });
+
+describe('without feedback', () => {
+  /** An unseen swell, which is half as high in the stretch that validation sees. */
+  const swelling = (height) =>
+    rowsOf(900, (ago, at, noise) => {
+      const isCalm = at >= 420 && at < 600;
+      return 2 * ago(0) + height * (isCalm ? 0.5 : 1) * Math.sin(at / 5) + 0.05 * noise();
+    });
+
+  it.each([0.5, 0])('the interval holds through a swell of %d', (height) => {
+    const rows = swelling(height);
+    const sensor = sensorOf(plain, train(plain, rows.slice(0, 600)));
+    const { coveredPercent } = scoreOf(rows, estimateRows(sensor, rows, 600));
+    expect(coveredPercent).toBeGreaterThan(80);
+    expect(coveredPercent).toBeLessThan(97);
+  });
+});

@@ -8,7 +8,8 @@ import {
   sensorOf,
 } from '../../../scripts/support/soft-sensor-runs.js';
 import { validationComparisons } from '../../../src/analytics/soft-sensor/comparisons.js';
-import { describeSoftSensor, trainSoftSensor } from '../../../src/analytics/soft-sensor/train.js';
+import { describeSoftSensor } from '../../../src/analytics/soft-sensor/describe.js';
+import { trainSoftSensor } from '../../../src/analytics/soft-sensor/train.js';
 import { softSensorSchema } from '../../../src/config/soft-sensor-schema.js';
 import { late, plain, rowsOf, train, withCell } from './rig.js';
 
@@ -105,9 +106,17 @@ it('reads no lag across a stop', () => {
 
 it.each([
   [rowsOf(19, linear), '20 results of y (there are 19)'],
-  [[], '20 results of y (there are 0)'],
+  [[], '20 results of y that are numbers (there are 0)'],
+  [rowsOf(1, linear), 'there is 1: a value that repeats is one result'],
   [rowsOf(40, () => 7), 'results of y that are not all the same'],
-  [rowsOf(40, linear).map((row) => row.with(1, Number.NaN)), 'b has one at 0 of the 40'],
+  [
+    rowsOf(40, linear).map((row) => row.with(1, Number.NaN)),
+    'a number in b at the results of y. An input of words',
+  ],
+  [
+    rowsOf(40, linear).map((row, at) => (at < 5 ? row : row.with(1, Number.NaN))),
+    'b has one at 5 of the 40',
+  ],
   [rowsOf(40, linear).map((row) => [1, 2, 3, row[3]]), 'an input that differs'],
 ])('says what it is waiting for (%#)', (rows, reason) => {
   expect(train(plain, rows).waitingFor).toContain(reason);

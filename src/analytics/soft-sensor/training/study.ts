@@ -5,7 +5,7 @@ import {
   spreadIndices,
   standardDeviation,
 } from '../../../numerics/summary-statistics.js';
-import type { EstimatorHistory } from '../../estimator.js';
+import { type EstimatorHistory, WORDS_HINT } from '../../estimator.js';
 import type { Range, Term } from '../model.js';
 import type { SoftSensorSettings } from '../settings.js';
 import { Casebook, presentTerm } from './casebook.js';
@@ -53,10 +53,14 @@ function shortfall(book: Casebook, joined: number): string {
   const { target, inputs } = book.settings;
   const wanted = `${LEAST_CASES} results of ${target}`;
   const results = book.cases([]).length;
+  if (results === 1) return `${wanted} (there is 1: a value that repeats is one result)`;
+  if (results === 0) return `${wanted} that are numbers (there are 0)`;
   if (results === joined || results < LEAST_CASES) return `${wanted} (there are ${results})`;
   const counts = inputs.map((tag) => book.cases([tag]).length);
   const fewest = Math.min(...counts);
-  const scarcest = `${inputs[counts.indexOf(fewest)]} has one at ${fewest} of the ${results}`;
+  const tag = inputs[counts.indexOf(fewest)];
+  if (fewest === 0) return `a number in ${tag} at the results of ${target}. ${WORDS_HINT}`;
+  const scarcest = `${tag} has one at ${fewest} of the ${results}`;
   return `${wanted} at which every input has a value (there are ${joined}: ${scarcest})`;
 }
 
