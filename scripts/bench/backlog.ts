@@ -8,7 +8,7 @@ import { connectAsync } from 'mqtt';
 import pino from 'pino';
 import { bufferSchema, mqttSchema, telemetrySchema } from '../../src/config/mqtt-schema.js';
 import { systemClock } from '../../src/gateway/clock.js';
-import { type Delivery, startDelivery } from '../../src/gateway/delivery.js';
+import { type Delivery, startDelivery } from '../../src/gateway/delivery/delivery.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { shortestFloat32 } from '../../src/sources/float32.js';
 import type { Figure } from '../figure.js';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { NoGuidanceReason, Obstacle } from '../../src/analytics/benchmark/guidance.js';
 import type { MonitorStatus } from '../../src/analytics/monitor/verdict.js';
-import { commandSchema } from '../../src/gateway/command-reader.js';
+import { commandSchema } from '../../src/gateway/live/command-reader.js';
 import { eventSchema } from './events.js';
 import {
   choiceOf,

@@ -48,7 +48,7 @@ function assetLine(asset: AssetDefinition, isFileOnly: boolean): string {
 }
 
 async function tryConnections(config: Config): Promise<void> {
-  const { checkBroker } = await import('../gateway/delivery.js');
+  const { checkBroker } = await import('../gateway/delivery/delivery.js');
   const faults: string[] = [];
   for (const [name, source] of config.sources)
     faults.push(...(await trySource(name, source, config)));

@@ -5,7 +5,7 @@ import { proposeRoles } from '../analytics/features/propose.js';
 import { durationText } from '../asset/time-text.js';
 import { assetSchema } from '../config/asset-schema.js';
 import { configSchema } from '../config/config-schema.js';
-import { counted, summaryText } from '../gateway/file-summary.js';
+import { counted, summaryText } from '../gateway/files/file-summary.js';
 import { UserError } from '../user-error.js';
 import { candidateLines, warningsOf } from './init/findings.js';
 import { findColumn, readObjective, withObjective } from './init/objective.js';

@@ -4,7 +4,7 @@ import { trialText } from '../asset/ledger-stage.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
 import { csvLine } from '../files/csv-writer.js';
-import { storedLedger } from '../gateway/report-ledger.js';
+import { storedLedger } from '../gateway/report/ledger.js';
 import { ModelStore } from '../store/models.js';
 
 const AMOUNTS = ['offered', 'gained', 'gained_low', 'gained_high'];

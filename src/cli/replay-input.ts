@@ -3,7 +3,7 @@ import { neededInputs } from '../asset/model-parts.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import type { Config } from '../config/load-config.js';
 import { quotedList } from '../files/sheet.js';
-import { type FileFrames, type FileOptions, readFileFrames } from '../gateway/file-frames.js';
+import { type FileFrames, type FileOptions, readFileFrames } from '../gateway/files/file-frames.js';
 import { UserError } from '../user-error.js';
 
 export interface ReplayInputOptions

@@ -3,7 +3,7 @@ import { neededInputs } from '../asset/model-parts.js';
 import { chooseAssets } from '../config/choose-assets.js';
 import { loadConfig } from '../config/load-config.js';
 import { loadFittingModels } from '../gateway/stored-models.js';
-import { trainFromHistory } from '../gateway/train-from-history.js';
+import { trainFromHistory } from '../gateway/training/train-from-history.js';
 import { History, type HistoryReader } from '../store/history.js';
 import { ModelStore } from '../store/models.js';
 import { UserError } from '../user-error.js';

@@ -69,4 +69,3 @@ export const webSchema = z
   .describe("Serves the operator's page, /healthz, /metrics and /status; `false` turns it off.");
 
 export type WebSettings = z.output<typeof serverSchema>;
-export type WebConfig = z.output<typeof webSchema>;

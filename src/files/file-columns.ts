@@ -1,4 +1,3 @@
-import type { FrameLayout } from '../asset/frame.js';
 import { UserError } from '../user-error.js';
 import { isNumber, kindOfWord } from './cell-value.js';
 import { surveyConventions } from './conventions.js';
@@ -40,22 +39,6 @@ export async function listFileColumns(path: string, dateOrder?: DateOrder): Prom
     : all.map(({ name, aliases, kind }) => ({ name, aliases, isNumeric: kind === 'number' }));
   const hasTimes = table.groups[0].time !== undefined;
   return { columns, hasTimes, stepMs: await stepMsOf(table, dateOrder) };
-}
-
-/** A layout that reads each numeric column as it is, for `readFileFrames`. */
-export function numericLayout(columns: readonly FileColumn[], sampleMs: number): FrameLayout {
-  const names = columns.filter(({ isNumeric }) => isNumeric).map(({ name }) => name);
-  return {
-    name: 'file',
-    sampleMs,
-    inputs: [...new Set(names)].map((name) => ({
-      name,
-      from: name,
-      aggregate: 'mean',
-      lab: false,
-      holdMs: 0,
-    })),
-  };
 }
 
 async function tagsOf(table: Table, tag: Column, value: Column): Promise<FileColumn[]> {

@@ -1,6 +1,6 @@
 import type { History } from '../store/history.js';
-import type { DeliveryStatus } from './delivery-contract.js';
-import type { AssetStatus } from './live-asset.js';
+import type { DeliveryStatus } from './delivery/contract.js';
+import type { AssetStatus } from './live/live-asset.js';
 import type { SourceHealth } from './poller.js';
 
 export interface PlantStatus {

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
-import { BackgroundTrainer } from './background-trainer.js';
-import type { Checkpointed } from './checkpointed.js';
-import type { LiveAsset } from './live-asset.js';
-import type { LiveAssets } from './live-assets.js';
+import type { Checkpointed } from './live/checkpointed.js';
+import type { LiveAsset } from './live/live-asset.js';
+import type { LiveAssets } from './live/live-assets.js';
 import type { Stores } from './stores.js';
+import { BackgroundTrainer } from './training/background-trainer.js';
 
 export const UPKEEP_EVERY_MS = 1000;
 /** So that a potline's share of the work is spread over many ticks, and no scan is held up. */

@@ -1,5 +1,5 @@
-import type { LiveAsset } from './live-asset.js';
-import type { Wire } from './live-frames.js';
+import type { LiveAsset } from './live/live-asset.js';
+import type { Wire } from './live/live-frames.js';
 import type { Poller } from './poller.js';
 import type { Scheduler } from './scheduler.js';
 

@@ -14,7 +14,6 @@ const WIDTH = 6;
  */
 export class RollingLine {
   count = 0;
-  meanX = 0;
   mean = 0;
   /** The sample standard deviation of y. */
   stdDev = 0;
@@ -81,7 +80,6 @@ export class RollingLine {
     const xy = older[at + XY] + newer[XY] + weight * apartX * apartY;
     const yy = older[at + YY] + newer[YY] + weight * apartY * apartY;
     this.count = count;
-    this.meanX = older[at + MEAN_X] + newerShare * apartX;
     this.mean = older[at + MEAN_Y] + newerShare * apartY;
     this.stdDev = count > 1 ? Math.sqrt(yy / (count - 1)) : 0;
     this.slope = count > 1 ? xy / xx : 0;

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { Trial } from '../../src/analytics/ledger/trial.js';
 import { AssetPipeline } from '../../src/asset/pipeline.js';
 import { shiftCalendar } from '../../src/asset/shift-calendar.js';
-import { trainFromFrames } from '../../src/gateway/train-from-history.js';
+import { trainFromFrames } from '../../src/gateway/training/train-from-history.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { rawFrame } from '../asset/raw-frame.js';
 import { assetFrom } from '../config/written-config.js';

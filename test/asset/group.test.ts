@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { GroupPipeline } from '../../src/asset/group-pipeline.js';
 import { AssetPipeline } from '../../src/asset/pipeline.js';
 import { loadConfig } from '../../src/config/load-config.js';
-import { trainFromFrames } from '../../src/gateway/train-from-history.js';
+import { trainFromFrames } from '../../src/gateway/training/train-from-history.js';
 import { Potline } from '../../src/simulator/potline.js';
 import { rawFrame } from './raw-frame.js';
 

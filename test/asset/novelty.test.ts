@@ -1,6 +1,6 @@
 import { beforeAll, expect, it } from 'vitest';
 import { AssetPipeline } from '../../src/asset/pipeline.js';
-import { trainFromFrames } from '../../src/gateway/train-from-history.js';
+import { trainFromFrames } from '../../src/gateway/training/train-from-history.js';
 import { DAY, frames, MINUTE, plant, plus, TAGS } from '../analytics/monitor/rig.js';
 import { assetFrom } from '../config/written-config.js';
 import { rawFrame } from './raw-frame.js';

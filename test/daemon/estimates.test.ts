@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { loadConfig } from '../../src/config/load-config.js';
-import { fillOrder } from '../../src/gateway/training-order.js';
+import { fillOrder } from '../../src/gateway/training/training-order.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { History } from '../../src/store/history.js';
 import { ModelStore } from '../../src/store/models.js';

@@ -14,7 +14,7 @@ import { serveOpcua } from '../../src/simulator/opcua-server.js';
 import { SimulatedClock } from '../../src/simulator/simulated-clock.js';
 import { History } from '../../src/store/history.js';
 import { ModelStore } from '../../src/store/models.js';
-import { range, until } from '../gateway/delivery-rig.js';
+import { range, until } from '../gateway/delivery/rig.js';
 import { LIVE_MS, liveBoiler, MINUTE } from '../gateway/live-boiler.js';
 import { faultyLink } from '../sources/opcua/faulty-link.js';
 import { startServer } from '../sources/opcua/test-server.js';

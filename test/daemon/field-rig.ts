@@ -1,6 +1,6 @@
 // The built daemon between a Modbus boiler and a broker, for the faults of docs/faults.md.
 import { testWorkspace } from '../config/written-config.js';
-import { faultyBroker, until } from '../gateway/delivery-rig.js';
+import { faultyBroker, until } from '../gateway/delivery/rig.js';
 import { freeRunningBoiler } from './small-boiler.js';
 
 export const TELEMETRY = 'trimtab/g/sources/plc/telemetry';

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { faultyBroker, range, until } from '../gateway/delivery-rig.js';
+import { faultyBroker, range, until } from '../gateway/delivery/rig.js';
 import { fieldSite, moreScans, PLAIN_ASSET, seqsAt, TELEMETRY } from './field-rig.js';
 
 const PAGE_BYTES = 4096;

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { payloadsOf, Workspace } from '../../scripts/support/trimtab.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { testWorkspace } from '../config/written-config.js';
-import { until } from '../gateway/delivery-rig.js';
+import { until } from '../gateway/delivery/rig.js';
 import { liveBoiler, topicOf } from '../gateway/live-boiler.js';
 import { boilerAsset, START_MS } from './small-boiler.js';
 

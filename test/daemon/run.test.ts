@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { describe, expect, it } from 'vitest';
 import { testWorkspace } from '../config/written-config.js';
-import { faultyBroker, range, until } from '../gateway/delivery-rig.js';
+import { faultyBroker, range, until } from '../gateway/delivery/rig.js';
 import { boilerAsset, freeRunningBoiler } from './small-boiler.js';
 
 const TELEMETRY = 'trimtab/g/sources/plc/telemetry';

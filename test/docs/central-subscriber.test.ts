@@ -6,7 +6,7 @@ import Database from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
 import { testWorkspace } from '../config/written-config.js';
 import { freeRunningBoiler } from '../daemon/small-boiler.js';
-import { subscribe, temporaryFolder, until } from '../gateway/delivery-rig.js';
+import { subscribe, temporaryFolder, until } from '../gateway/delivery/rig.js';
 
 const EXAMPLE = 'examples/central-subscriber.mjs';
 

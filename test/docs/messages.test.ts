@@ -4,7 +4,7 @@ import { EVENT_KINDS } from '../../scripts/schemas/events.js';
 import { gaussian, seededRandom } from '../../src/numerics/random.js';
 import { testWorkspace } from '../config/written-config.js';
 import { boilerAsset, boilerReadings, START_MS } from '../daemon/small-boiler.js';
-import { BACKFILL, faultyBroker, startRig, tagNamesFor, until } from '../gateway/delivery-rig.js';
+import { BACKFILL, faultyBroker, startRig, tagNamesFor, until } from '../gateway/delivery/rig.js';
 import { LIVE_MS, liveBoiler, MINUTE, topicOf } from '../gateway/live-boiler.js';
 import { variantsOf } from './message-schemas.js';
 

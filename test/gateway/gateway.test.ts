@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { History } from '../../src/store/history.js';
 import { boilerPlc, START_MS } from '../daemon/small-boiler.js';
-import { until } from './delivery-rig.js';
+import { until } from './delivery/rig.js';
 import { LIVE_MS, liveBoiler, MINUTE, topicOf } from './live-boiler.js';
 
 describe('a gateway', () => {

@@ -11,7 +11,7 @@ import {
   boilerReadings,
   START_MS,
 } from '../daemon/small-boiler.js';
-import { faultyBroker, until } from './delivery-rig.js';
+import { faultyBroker, until } from './delivery/rig.js';
 
 export const MINUTE = 60_000;
 export const LIVE_MS = START_MS + 2000 * MINUTE;

@@ -2,7 +2,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { startMosquitto } from '../../scripts/support/mosquitto.js';
 import { testWorkspace } from '../config/written-config.js';
 import { freeRunningBoiler } from '../daemon/small-boiler.js';
-import { range, subscribe, until } from '../gateway/delivery-rig.js';
+import { range, subscribe, until } from '../gateway/delivery/rig.js';
 
 const TELEMETRY = 'trimtab/g/sources/plc/telemetry';
 

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { fieldSite, moreScans, seqsAt, TELEMETRY } from '../daemon/field-rig.js';
-import { until } from '../gateway/delivery-rig.js';
+import { until } from '../gateway/delivery/rig.js';
 
 const limitFiles = ({ pid }, bytes) =>
   execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${bytes}:`]);

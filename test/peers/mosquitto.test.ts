@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { startMosquitto } from '../../scripts/support/mosquitto.js';
 import { mqttSchema } from '../../src/config/mqtt-schema.js';
-import { checkBroker } from '../../src/gateway/delivery.js';
+import { checkBroker } from '../../src/gateway/delivery/delivery.js';
 import {
   BACKFILL,
   range,
@@ -16,7 +16,7 @@ import {
   tagNamesFor,
   temporaryFolder,
   until,
-} from '../gateway/delivery-rig.js';
+} from '../gateway/delivery/rig.js';
 
 async function mosquitto(settings = []) {
   const broker = await startMosquitto(settings);

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchChromium } from '../../scripts/support/chromium.js';
 import { testWorkspace } from '../config/written-config.js';
 import { boilerAsset } from '../daemon/small-boiler.js';
-import { until } from '../gateway/delivery-rig.js';
+import { until } from '../gateway/delivery/rig.js';
 import { LAB_TAGS, servedBoiler } from '../web/served-boiler.js';
 
 const PATIENT = { timeout: 30_000 };

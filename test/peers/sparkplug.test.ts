@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { startMosquitto } from '../../scripts/support/mosquitto.js';
-import { range, startRig, subscribe, until } from '../gateway/delivery-rig.js';
-import { bdSeqOf, command, NCMD, readAsHost } from '../gateway/delivery-sparkplug-host.js';
+import { range, startRig, subscribe, until } from '../gateway/delivery/rig.js';
+import { bdSeqOf, command, NCMD, readAsHost } from '../gateway/delivery/sparkplug-host.js';
 
 it.each([5, '3.1.1'])('lives a Sparkplug life on mosquitto, over MQTT %s', async (version) => {
   const broker = await startMosquitto();

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { testWorkspace } from '../config/written-config.js';
-import { until } from '../gateway/delivery-rig.js';
+import { until } from '../gateway/delivery/rig.js';
 
 const analyze = (...words) =>
   spawnSync('systemd-analyze', [...words, 'systemd/trimtab.service'], { encoding: 'utf8' });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { chinese } from '../../src/web/browser/words/chinese.js';
 import { boilerAsset, boilerCsv, START_MS } from '../daemon/small-boiler.js';
-import { until } from '../gateway/delivery-rig.js';
+import { until } from '../gateway/delivery/rig.js';
 import { LIVE_MS, MINUTE } from '../gateway/live-boiler.js';
 import { LAB_TAGS, servedBoiler } from './served-boiler.js';
 

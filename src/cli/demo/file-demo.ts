@@ -5,7 +5,7 @@ import type { SourceConfig } from '../../config/config-schema.js';
 import { loadConfig } from '../../config/load-config.js';
 import { modbusSourceSchema } from '../../config/modbus-schema.js';
 import { opcuaSourceSchema } from '../../config/opcua-schema.js';
-import type { AssetFrame } from '../../gateway/file-frames.js';
+import type { AssetFrame } from '../../gateway/files/file-frames.js';
 import { loadFittingModels } from '../../gateway/stored-models.js';
 import { FileScenario } from '../../simulator/file-scenario.js';
 import { ModelStore } from '../../store/models.js';

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Frame } from '../../asset/frame.js';
 import { type Config, loadConfig } from '../../config/load-config.js';
-import { trainFromFrames } from '../../gateway/train-from-history.js';
+import { trainFromFrames } from '../../gateway/training/train-from-history.js';
 import { BoilerScenario } from '../../simulator/boiler-scenario.js';
 import { ColumnScenario } from '../../simulator/column-scenario.js';
 import { PotlineScenario } from '../../simulator/potline-scenario.js';

@@ -1,6 +1,6 @@
 import type { Proposal } from '../../analytics/features/propose.js';
 import { durationText } from '../../asset/time-text.js';
-import { counted } from '../../gateway/file-summary.js';
+import { counted } from '../../gateway/files/file-summary.js';
 import { candidateLines, percent } from './findings.js';
 import type { Objective } from './objective.js';
 import { comment, yamlList, yamlText } from './yaml-text.js';

@@ -5,8 +5,8 @@ import type { Named } from '../../files/header.js';
 import { openSheets } from '../../files/open-sheets.js';
 import { cellText } from '../../files/sheet.js';
 import { openTable, type Table as SheetTable } from '../../files/table.js';
-import { type FileOptions, readFileFrames } from '../../gateway/file-frames.js';
-import type { FileSummary } from '../../gateway/file-summary.js';
+import { type FileOptions, readFileFrames } from '../../gateway/files/file-frames.js';
+import type { FileSummary } from '../../gateway/files/file-summary.js';
 import { UserError } from '../../user-error.js';
 
 const MAX_COLUMNS = 2000;
