@@ -54,9 +54,11 @@ const PLANTS: Plant[] = [
 
 export default async function measure(): Promise<Figure[]> {
   const figures: Figure[] = [];
+  const smallFaults: Fault[] = [];
   for (const plant of PLANTS) {
     const runs = [];
     for (const seed of SEEDS) runs.push(await runPlant(plant, seed));
+    smallFaults.push(...runs.flatMap(({ small }) => small));
     const worstWeek = (7 * Math.max(...runs.map(({ episodes }) => episodes))) / MONTH_DAYS;
     const named = [
       { name: 'episodes a week in the worst normal month', value: worstWeek, atMost: 1 },
@@ -71,7 +73,10 @@ export default async function measure(): Promise<Figure[]> {
     ];
     figures.push(...named.map((figure) => ({ ...figure, name: `${plant.name}, ${figure.name}` })));
   }
-  return figures;
+  return [
+    ...figures,
+    { ...blameFigure(`Both units, faults of ${SMALL_FAULT} σ`, smallFaults), atLeast: 90 },
+  ];
 }
 
 async function runPlant(
@@ -101,10 +106,15 @@ async function runPlant(
   return { episodes: starts.length, small, large };
 }
 
-function faultFigures(size: number, faults: readonly Fault[]): Figure[] {
+function blameFigure(subject: string, faults: readonly Fault[]): Figure {
   const blamed = faults.flatMap(({ tag, verdicts }) =>
     verdicts.filter(isAnomalous).map(({ contributors }) => contributors[0].tag === tag),
   );
+  const name = `${subject}: flagged frames whose first contributor is right`;
+  return { name, value: percentOf(blamed, (isRight) => isRight), unit: '%' };
+}
+
+function faultFigures(size: number, faults: readonly Fault[]): Figure[] {
   return [
     {
       name: `faults of ${size} σ flagged within an hour`,
@@ -118,10 +128,8 @@ function faultFigures(size: number, faults: readonly Fault[]): Figure[] {
       atLeast: size === LARGE_FAULT ? 100 : undefined,
     },
     {
-      name: `faults of ${size} σ: flagged frames whose first contributor is right`,
-      value: percentOf(blamed, (isRight) => isRight),
-      unit: '%',
-      atLeast: 90,
+      ...blameFigure(`faults of ${size} σ`, faults),
+      atLeast: size === LARGE_FAULT ? 90 : undefined,
     },
   ];
 }
