@@ -155,6 +155,7 @@ test("a lab result is entered in the plant's time, refused with a reason, and co
   await shows('.lab', /Saved: ash 13 %/);
   await shownAfter(1, 'state');
   await shows('.values', /ash \(lab, 17:30\) 13 %/);
+  await until(() => events().some(({ was }) => was !== undefined));
   const sampled = '2026-01-02T09:30:00.000Z';
   expect(events().filter(({ kind }) => kind === 'lab')).toMatchObject([
     { value: 12.5, sampled },
@@ -209,4 +210,17 @@ test('over TLS, the page asks for its password, and forgets it on logging out', 
   expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
   await button('Log out').click();
   await shows('main', /^Password Log in$/);
+}, 120_000);
+
+test('a long name does not break the number beside it', async () => {
+  const { clock, reload, servers } = await servedBoiler();
+  const tags = { ...boilerAsset().tags, ['LONG_NAME_'.repeat(8)]: { formula: 'load + 0.5' } };
+  await reload({ assets: { boiler: boilerAsset({ tags }) } });
+  await clock.advanceBy(120_000);
+  const { page, shows } = await open(servers.pageUrl, { viewport: { width: 820, height: 1180 } });
+  await shows('.values', /LONG_NAME_ \d/);
+  const lines = await page
+    .locator('.values dd > span')
+    .evaluateAll((all) => all.map((each) => each.getClientRects().length));
+  expect(new Set(lines)).toEqual(new Set([1]));
 }, 120_000);

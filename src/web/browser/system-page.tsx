@@ -175,7 +175,7 @@ function Tags({ system: { tags, matchingTags }, search, onSearch }: SystemProps)
           <tr key={tag}>
             <th scope="row">{tag}</th>
             <td>{source}</td>
-            <td>{exact(value)}</td>
+            <td class={typeof value === 'number' ? 'amount' : undefined}>{exact(value)}</td>
             <td>{value === null ? <Badge standing="no data" text={quality} /> : said.good}</td>
           </tr>
         ))}

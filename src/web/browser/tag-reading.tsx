@@ -18,5 +18,9 @@ export function TagReading({
   units: Units;
 }): JSX.Element {
   const { words } = useScreen();
-  return <>{value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}</>;
+  return (
+    <span class={typeof value === 'string' ? undefined : 'amount'}>
+      {value === null ? words.noValue : withUnit(reading(value), unitIn(units, tag))}
+    </span>
+  );
 }
