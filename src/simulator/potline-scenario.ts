@@ -4,7 +4,8 @@ import type { Instant, PlantScenario } from './scenario.js';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 1440 * MINUTE_MS;
-const SEED = 1;
+/** With it, no healthy cell wanders far enough for an alert while the script plays. */
+const SEED = 2;
 /** The line keeps its own time, so that the same things happen whenever the demo is started. */
 const LINE_START_MS = 200 * DAY_MS;
 /** Half a year of daily lab results, and the last days minute by minute. */
