@@ -32,7 +32,9 @@ export function describeHistory(asset: AssetDefinition, history: TrainingTable):
       lines.push(`${name} has ${history.results.get(estimatorPart(aiming))?.length} results`);
     } else if (lab) {
       const results = history.freshRows.get(tagContext(asset).slotOf(name)) ?? [];
-      lines.push(`${name} has ${results.length} lab results`);
+      lines.push(
+        `${name} has ${results.length} lab ${results.length === 1 ? 'result' : 'results'}`,
+      );
     } else if (missingCount >= SPARSE_MISSING_SHARE * frameCount && missingCount < frameCount) {
       lines.push(
         `${name} has a believable number in only ${frameCount - missingCount} frames. ` +

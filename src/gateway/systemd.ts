@@ -27,7 +27,14 @@ export class SystemdNotifier {
     const { WATCHDOG_USEC, WATCHDOG_PID = process.pid } = process.env;
     const periodMs = Number(WATCHDOG_USEC) / 1000;
     if (!(periodMs > 0) || Number(WATCHDOG_PID) !== process.pid) return;
-    const ping = (): unknown => isAlive() && this.send('WATCHDOG=1');
+    let isSending = false;
+    const ping = async (): Promise<void> => {
+      // A busy systemd holds each sender for seconds, and they must not pile up.
+      if (isSending || !isAlive()) return;
+      isSending = true;
+      await this.send('WATCHDOG=1');
+      isSending = false;
+    };
     setInterval(ping, periodMs / PINGS_PER_WATCHDOG_PERIOD).unref();
   }
 }

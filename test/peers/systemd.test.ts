@@ -5,6 +5,12 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { testWorkspace } from '../config/written-config.js';
 import { until } from '../gateway/delivery/rig.js';
 
+// Like systemd, and unlike socat, it lets go of the descriptor on which systemd-notify waits.
+const LISTENER = `import socket, sys
+listener = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+listener.bind(sys.argv[1])
+while True: print(listener.recv(4096).decode())`;
+
 const analyze = (...words) =>
   spawnSync('systemd-analyze', [...words, 'systemd/trimtab.service'], { encoding: 'utf8' });
 
@@ -27,7 +33,7 @@ describe('the systemd unit', () => {
       mqtt: { url: 'mqtt://127.0.0.1:1' },
     });
     const socket = join(workspace.folder, 'notify');
-    const listener = spawn('socat', ['-u', `UNIX-RECV:${socket}`, '-']);
+    const listener = spawn(process.env.TRIMTAB_PYTHON ?? 'python3', ['-uc', LISTENER, socket]);
     onTestFinished(() => void listener.kill());
     let heard = '';
     listener.stdout.on('data', (bytes) => {
