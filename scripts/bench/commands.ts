@@ -1,6 +1,6 @@
 // The file commands at the published size, and training at ten times that, start-up included.
 import type { Figure } from '../figure.js';
-import { measureCommand } from '../support/resource-use.js';
+import { measureCommand, measureUnkept } from '../support/resource-use.js';
 import { PUBLISHED_ROWS, STEAM_ASSET, writeSteamHistory } from '../support/steam-history.js';
 import { inWorkspace } from '../support/trimtab.js';
 
@@ -14,7 +14,7 @@ export default async function measure(): Promise<Figure[]> {
       check: await measureCommand(workspace, 'check'),
       imported: await measureCommand(workspace, 'import', file),
       trained: await measureCommand(workspace, 'train'),
-      replayed: await measureCommand(workspace, 'replay', file),
+      replayed: await measureUnkept(workspace, 'replay', file),
       exported: await measureCommand(workspace, 'export', 'unit'),
     };
   });

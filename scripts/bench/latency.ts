@@ -11,7 +11,7 @@ import { siteConfig } from '../support/throughput.js';
 import { inWorkspace } from '../support/trimtab.js';
 
 const EVERY_MS = 100;
-const UNTRAINED = ['a', 'b', 'c', 'd', 'e', 'f'];
+const UNTRAINED = [...'abcdefghi'];
 const MESSAGES_AT_REST = 200;
 const LONGEST_RUN_MS = 300_000;
 
