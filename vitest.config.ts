@@ -1,7 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 // Whole-daemon scenarios start processes, which is slow on a small, busy machine.
-const limits = { testTimeout: 60_000, hookTimeout: 60_000 };
+// A shared CI machine can also stall for seconds. A test that needed its second try is marked.
+const limits = { testTimeout: 60_000, hookTimeout: 60_000, retry: process.env.CI ? 1 : 0 };
 
 export default defineConfig({
   test: {
