@@ -1,3 +1,4 @@
+import { enteredTags } from '../asset/definition.js';
 import type { FrameLayout } from '../asset/frame.js';
 import { durationText, isoTime } from '../asset/time-text.js';
 import { type Config, loadConfig } from '../config/load-config.js';
@@ -76,10 +77,9 @@ function checkAgainstHistory(config: Config, read: FileFrames, allowsPartial: bo
       }
       if (allowsPartial || found.length === 0 || found.length === layout.inputs.length) continue;
       const withoutHistory = new Set(history.summary(layout).withoutHistory);
-      const targets = new Set(layout.estimators.map(({ settings }) => settings.target));
+      const entered = new Set(enteredTags(layout).map(({ name }) => name));
       const unsupplied = absentInputs(layout, found).filter(
-        ({ name, from, lab }) =>
-          !lab && !targets.has(name) && !live.has(from) && withoutHistory.has(name),
+        ({ name, from }) => !entered.has(name) && !live.has(from) && withoutHistory.has(name),
       );
       const counts = { inputCount: layout.inputs.length, presentCount: found.length };
       refuseLikelyOmission({ name: layout.name, unsupplied, ...counts }, read.files);

@@ -15,3 +15,6 @@ export const systemClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+/** A machine with no clock battery starts in 1970, or on the day that its system was built. */
+export const EARLIEST_REAL_TIME_MS = Date.UTC(2025, 0, 1);

@@ -2,15 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Config } from '../config/load-config.js';
 import { UserError } from '../user-error.js';
-import type { Clock } from './clock.js';
+import { type Clock, EARLIEST_REAL_TIME_MS } from './clock.js';
 import type { Delivery } from './delivery/contract.js';
 import { startDelivery } from './delivery/delivery.js';
 import { Plant } from './plant.js';
 import type { GatewayStatus, OwnStatus } from './status.js';
 import { openStores, type Stores } from './stores.js';
-
-/** No gateway was made before this, so an earlier time comes from a clock that was never set. */
-const EARLIEST_REAL_TIME_MS = Date.UTC(2025, 0, 1);
 
 const deliverySettings = ({ mqtt, buffer, telemetry, sparkplug }: Config): object => ({
   mqtt,

@@ -10,13 +10,12 @@ import type { Done, Session } from '../../publish/session.js';
 import { splitToFit } from '../../publish/split-to-fit.js';
 import type { Scan } from '../../sources/source.js';
 import type { Message } from '../../store/outbox-file.js';
+import { EARLIEST_REAL_TIME_MS } from '../clock.js';
 import type { DeliveryStatus, EventPayload } from './contract.js';
 import { brokerStatus, type Output, type OutputOptions, untilIdle } from './output.js';
 import { DeliveryQueue } from './queue.js';
 
 const MAX_COMMAND_BYTES = 65_536;
-/** A machine with no clock battery starts in 1970, or on the day that its system was built. */
-const CLOCK_SET_AFTER_MS = Date.UTC(2025, 0, 1);
 
 type CommandHandler = (topic: string, payload: Buffer) => void;
 
@@ -140,7 +139,7 @@ export class JsonOutput implements Output {
     const { stream, seq, timeMs, tagNames, body } = message;
     const topic = `${this.prefix}${stream.topic}${isBacklog ? '/backfill' : ''}`;
     const numbers = { epoch: stream.epoch, seq };
-    const flags = timeMs < CLOCK_SET_AFTER_MS ? { clockUnset: true } : {};
+    const flags = timeMs < EARLIEST_REAL_TIME_MS ? { clockUnset: true } : {};
     const payloads =
       message.kind === 'events'
         ? [jsonBytes({ ...numbers, ...JSON.parse(body.toString()), ...numbers, ...flags })]
